@@ -1,0 +1,1 @@
+"""Tables, and the data sets that are made from them."""

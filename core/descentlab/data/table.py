@@ -1,0 +1,45 @@
+"""A table as it was read: named, typed columns, and what was assumed on the way."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["number", "category", "time", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers are float64 (NaN where missing), times datetime64 (NaT), the rest str objects ("")."""
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    unit: str = ""
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        absent: NDArray[np.bool_] = (
+            np.isnan(self.values) if self.kind in ("number", "time") else self.values == ""
+        )
+        return absent
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length and distinct names. `notes` are sentences on what was skipped or assumed."""
+
+    columns: tuple[Column, ...]
+    name: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise KeyError(name)

@@ -1,0 +1,17 @@
+"""The errors that users meet. Each message is a sentence that names the cause."""
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used."""
+
+
+class DataError(InputError):
+    """A file, table or array cannot be used."""
+
+
+class OptionError(InputError):
+    """A setting is out of range, unknown, or does not suit the problem."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress or checkpoint callback to abandon the work that called it."""

@@ -1,0 +1,1 @@
+"""Feed-forward networks: weights, cost and derivatives."""

@@ -1,0 +1,1 @@
+"""Minimisers of any objective. Nothing here knows about networks."""

@@ -52,6 +52,14 @@ class ReadOptions(Options):
         choices={"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
         blank="guess",
     )
+    uneven_rows: str | None = option(
+        None,
+        "Rows of the wrong length",
+        "What to do with a row that has more or fewer values than the table has columns.",
+        choices={"fill": "Fill the columns from the left", "skip": "Leave the row out"},
+        blank="guess",
+        rare=True,
+    )
     missing: str | None = option(
         None,
         "Also means missing",
@@ -61,23 +69,28 @@ class ReadOptions(Options):
     )
     # Columns whose suspected missing-value code is a real number.
     keep_codes: tuple[str, ...] = ()
+    # Columns whose suspected code, kept for want of evidence, does mean missing.
+    drop_codes: tuple[str, ...] = ()
     kinds: tuple[tuple[str, Kind], ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        codes = (self.keep_codes,) if isinstance(self.keep_codes, str) else tuple(self.keep_codes)
-        self.__dict__.update(keep_codes=codes, kinds=tuple(dict(self.kinds).items()))
+        for field in ("keep_codes", "drop_codes"):
+            names = getattr(self, field)
+            self.__dict__[field] = (names,) if isinstance(names, str) else tuple(names)
+        self.__dict__["kinds"] = tuple(dict(self.kinds).items())
         for name, kind in self.kinds:
             if kind not in get_args(Kind):
                 raise OptionError(f"{name} must be one of {', '.join(get_args(Kind))}, not {kind!r}.")
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"keep_codes": list(self.keep_codes), "kinds": dict(self.kinds)}
+        codes = {"keep_codes": list(self.keep_codes), "drop_codes": list(self.drop_codes)}
+        return super().to_dict() | codes | {"kinds": dict(self.kinds)}
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         settings = dict(values)
-        by_column = {name: settings.pop(name, ()) for name in ("keep_codes", "kinds")}
+        by_column = {name: settings.pop(name, ()) for name in ("keep_codes", "drop_codes", "kinds")}
         return replace(super().from_dict(settings), **by_column)
 
 

@@ -1,37 +1,179 @@
-"""From a file to a table."""
+"""From a file to a table: the steps in their order."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from descentlab.data.reading.aligned import data_lines, find_spans, join_words, joins_numbers, names_over
+from descentlab.data.reading.body import Unaligned
 from descentlab.data.reading.choices import Reading, ReadOptions
-from descentlab.data.table import Column, Table
+from descentlab.data.reading.columns import gather
+from descentlab.data.reading.grid import Grid, Row
+from descentlab.data.reading.header import Header, distinct_names
+from descentlab.data.reading.layout import Layout, find_layout, search_range
+from descentlab.data.reading.limits import check_bytes
+from descentlab.data.reading.notes import Notes, counted, listed, quoted
+from descentlab.data.reading.profile import Profile
+from descentlab.data.reading.separators import guess_separator
+from descentlab.data.reading.source import decode, load
+from descentlab.data.reading.text import Lines, TextGrid
+from descentlab.data.reading.workbook import is_workbook, open_sheet
+from descentlab.data.table import Table
 from descentlab.errors import DataError
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")
-GUESS = ReadOptions()
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".dat",
+    ".data",
+    ".prn",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+)
+_GUESS_ALL = ReadOptions()
+
+
+class _Progress:
+    """Passes on a share that never falls, though some files are gone through twice."""
+
+    def __init__(self, report: Callable[[float], None] | None) -> None:
+        self._report = report
+        self._share = 0.0
+
+    def reach(self, share: float) -> None:
+        self._share = max(self._share, share)
+        if self._report:
+            self._report(self._share)
+
+    def tick(self) -> None:
+        self.reach(0)
+
+    def rows(self, share: float) -> None:
+        self.reach(0.05 + 0.9 * share)
+
+
+def read_table(path: str | Path, **options: Any) -> Table:
+    """The table in a text file or a workbook. Keywords are the fields of `ReadOptions`.
+
+    Raises DataError, whose message names the cause. `table.notes` says what was skipped or assumed.
+    """
+    return read(path, ReadOptions.from_dict(options)).table
 
 
 def read(
     source: str | Path | bytes,
-    options: ReadOptions = GUESS,
+    options: ReadOptions = _GUESS_ALL,
     *,
     name: str = "",
     progress: Callable[[float], None] | None = None,
 ) -> Reading:
-    """Read comma-separated numbers under a header."""
+    """Read a file, or pasted bytes. `progress` is often given the share done, and may raise Cancelled."""
+    done = _Progress(progress)
+    done.tick()
+    content = source if isinstance(source, bytes) else load(Path(source))
+    name = name or ("" if isinstance(source, bytes) else Path(source).name)
+    check_bytes(len(content), "The data")
+    notes = Notes(options)
+    if is_workbook(content):
+        sheet, sheets = open_sheet(content, notes, done.tick)
+        if not sheet.n_lines:
+            raise DataError(f"The sheet {quoted(sheet.name)} is empty.")
+        reading = _read_grid(sheet, find_layout(sheet, notes), notes, done)
+        reading = replace(reading, sheets=sheets, used=replace(reading.used, sheet=sheet.name))
+    else:
+        # Each form of a large file is let go as soon as the next is made.
+        text = decode(content)
+        del content
+        lines = Lines(text, done.tick)
+        del text
+        reading = _read_text(lines, notes, done)
+    done.reach(1)
+    return replace(reading, table=replace(reading.table, name=name))
+
+
+def _read_text(lines: Lines, notes: Notes, done: _Progress) -> Reading:
+    if not lines.count:
+        raise DataError("The file is empty.")
+    separator = notes.options.separator or guess_separator(lines, *search_range(lines.count, notes), notes)
+    grid = TextGrid(lines, "spaces" if separator == "position" else separator)
+    layout = find_layout(grid, notes)
+    if separator == "position":
+        aligned = _by_position(grid, layout, done)
+        if aligned is None:
+            raise DataError("The columns do not line up, so they cannot be split by position.")
+        return _read_grid(*aligned, notes, done)
+    so_far = len(notes.assumptions)
     try:
-        lines = (source if isinstance(source, bytes) else Path(source).read_bytes()).decode().splitlines()
-        values = np.loadtxt(lines[1:], delimiter=",", ndmin=2)
-    except (OSError, ValueError) as error:
-        raise DataError(str(error)) from error
-    names = [cell.strip('" ') for cell in lines[0].split(",")]
-    columns = tuple(Column(title, "number", v) for title, v in zip(names, values.T, strict=True))
-    return Reading(Table(columns, name), (), options, ())
+        return _read_grid(grid, layout, notes, done)
+    except Unaligned as unaligned:
+        aligned = _by_position(grid, layout, done)
+        if aligned is None:
+            raise unaligned.question from None
+    del notes.assumptions[so_far:]
+    text = (
+        "Told the columns apart by their position on the line, because rows differ in their count of values."
+    )
+    notes.add(text, "Split at spaces", separator="spaces", uneven_rows="fill")
+    return _read_grid(*aligned, notes, done)
 
 
-def read_table(path: str | Path, **options: Any) -> Table:
-    """The table in a file. Keywords are the fields of `ReadOptions`."""
-    return read(path, ReadOptions.from_dict(options)).table
+def _by_position(spaced: TextGrid, layout: Layout, done: _Progress) -> tuple[Grid, Layout] | None:
+    """The same table cut at fixed positions, if its columns line up."""
+    lines, first, last = spaced.lines, layout.first, layout.last
+    spans = find_spans(data_lines(lines, first, last, done.tick))
+    if not spans:
+        return None
+    spans = join_words(spans, [spaced.text(row.line).expandtabs() for row in spaced.sample(first, last)])
+    grid = TextGrid(lines, "position", spans)
+    for stretch in grid.stretches(first, last):
+        done.tick()
+        if any(" " in cell and joins_numbers(cell) for row in grid.split(*stretch) for cell in row.cells):
+            return None
+
+    def recut(row: Row) -> Row:
+        return row._replace(cells=names_over(spaced.text(row.line).expandtabs(), spans))
+
+    header = layout.header
+    if header and len(header.names.cells) != len(spans):
+        header = Header(recut(header.names), header.units and recut(header.units))
+    return grid, replace(layout, profile=Profile.of(grid.sample(first, last)), header=header)
+
+
+def _read_grid(grid: Grid, layout: Layout, notes: Notes, done: _Progress) -> Reading:
+    header = layout.header
+    titles = header.titles() if header else []
+    while titles and not titles[-1]:
+        titles.pop()
+    names = distinct_names(titles, max(layout.profile.width, len(titles)))
+    gathered = gather(grid, layout, names, notes, done.rows)
+
+    columns, empty, unnamed = [], [], 0
+    for index, column in enumerate(gathered.columns):
+        if not column.missing.all():
+            columns.append(replace(column, unit=column.unit or (header.unit(index) if header else "")))
+            unnamed += index >= len(titles)
+        elif any(titles[index : index + 1]):
+            empty.append(quoted(column.name))
+    if not columns:
+        raise DataError("There is no table here: every value is missing.")
+    if empty:
+        notes.add(f"Left out {counted(len(empty), 'column')} with no values: {listed(empty)}.")
+    if header and unnamed:
+        notes.add(f"Line {header.names.line} has no name for the last {counted(unnamed, 'column')}.")
+    used = replace(
+        notes.options,
+        separator=grid.separator,
+        decimal=gathered.decimal,
+        header_line=header.names.line if header else 0,
+        first_line=layout.first,
+        last_line=gathered.last_line,
+        date_order=gathered.date_order or notes.options.date_order,
+    )
+    table = Table(tuple(columns), notes=tuple(assumption.text for assumption in notes.assumptions))
+    return Reading(table, (), used, tuple(notes.assumptions))

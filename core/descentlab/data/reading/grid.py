@@ -1,0 +1,64 @@
+"""Rows of text cells, whether they come from a text file or a sheet."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """The cells on lines `line` to `end`, which differ where a quoted cell holds a line break."""
+
+    line: int
+    end: int
+    cells: list[str]
+
+
+class Batch(NamedTuple):
+    """Rows of equal length, held by column."""
+
+    lines: Sequence[int]
+    columns: list[list[str]]
+
+
+class Grid:
+    """Numbered lines that are visited a few milliseconds' worth at a time."""
+
+    n_lines: int
+    separator: str | None = None
+
+    def stretches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
+        """Ranges of lines that together cover `first` to `last`."""
+        raise NotImplementedError
+
+    def split(self, first: int, last: int) -> list[Row]:
+        """The rows of one stretch."""
+        raise NotImplementedError
+
+    def split_evenly(self, first: int, last: int, width: int) -> Batch | None:
+        """A quicker `split`, where there is one, for a stretch in which every row has `width` cells."""
+        return None
+
+    def text(self, line: int) -> str:
+        """One line, to show in a message."""
+        return " ".join(self.split(line, line)[0].cells)
+
+    def rows(self, first: int, last: int) -> Iterator[Row]:
+        for stretch in self.stretches(first, last):
+            yield from self.split(*stretch)
+
+    def sample(self, first: int, last: int) -> list[Row]:
+        """A few hundred rows from all over a range, its two ends included. Fewer where rows are long."""
+        runs, length = 12, 30
+        if last - first < runs * length:
+            starts = list(range(first, last + 1, runs * length))
+            length *= runs
+        else:
+            starts = [first + (last - first + 1 - length) * run // (runs - 1) for run in range(runs)]
+        rows: list[Row] = []
+        for start in starts:
+            budget = 400 * length
+            for taken, row in enumerate(self.rows(start, min(start + length - 1, last))):
+                if budget < 0 and taken > 4:
+                    break
+                rows.append(row)
+                budget -= len(row.cells)
+        return rows

@@ -1,0 +1,166 @@
+"""Reads a column of numbers: decimal marks, thousands, units, and cells that are no number."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.data.reading.cells import Number, is_mark, written_number
+from descentlab.data.reading.notes import Notes, counted, quoted
+
+# For each decimal mark: the mark that groups thousands, and a use of it that groups no thousands.
+_GROUPING = {
+    decimal: (mark, re.compile(rf"[{mark}](?:(?!\d{{3}}(?!\d))|(?<=\d{{4}}.)|(?<!\d.)|(?<=\D0.))").search)
+    for decimal, mark in (("point", ","), ("comma", "."))
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a column's numbers are written. `plain` ones need no rewriting before they are parsed."""
+
+    decimal: str
+    unit: str
+    plain: bool
+
+
+def decimal_votes(numbers: list[Number]) -> Counter[str]:
+    """How many numbers make sense under only one decimal mark."""
+    return Counter(next(iter(number.values)) for number in numbers if len(number.values) == 1)
+
+
+def choose_styles(
+    samples: dict[str, list[str]], separator: str | None, notes: Notes
+) -> tuple[dict[str, Style], str | None]:
+    """Each column's style, from a sample of its cells, and the decimal mark if one serves for all."""
+    numbers = {name: list(filter(None, map(written_number, cells))) for name, cells in samples.items()}
+    votes = {name: decimal_votes(some) for name, some in numbers.items()}
+    overall = sum(votes.values(), Counter())
+    decimal = notes.options.decimal
+    if decimal is None and overall:
+        decimal = overall.most_common(1)[0][0]
+        if overall["comma"]:
+            notes.add("Read commas in numbers as decimal marks.", "They are not", decimal="point")
+    decimal = decimal or _decimal_without_evidence(samples, separator, notes)
+    styles = {}
+    for name, cells in samples.items():
+        own = votes[name].most_common(1)[0][0] if votes[name] and not notes.options.decimal else decimal
+        plain = own == "point" and not any("," in cell for cell in cells)
+        styles[name] = Style(own, _unit(numbers[name]), plain)
+    return styles, decimal if len(overall) < 2 or notes.options.decimal else None
+
+
+def _unit(numbers: list[Number]) -> str:
+    """The unit that most cells carry. A lone 5k among plain numbers is not 5."""
+    units = Counter(number.unit for number in numbers if number.unit)
+    unit, count = units.most_common(1)[0] if units else ("", 0)
+    return unit if 2 * count > len(numbers) or unit in ("$", "€", "£", "¥", "₹") else ""
+
+
+def _decimal_without_evidence(samples: dict[str, list[str]], separator: str | None, notes: Notes) -> str:
+    """The decimal mark where every number with a mark is like 1,234 or 1.234."""
+    for name, cells in samples.items():
+        marked = [cell for cell in cells if (n := written_number(cell)) and len(set(n.values.values())) > 1]
+        if not marked:
+            continue
+        mark = "," if "," in marked[0] else "."
+        # Whoever writes 5 for 5.000 would write 1.2 for 1.200, unless that is twelve hundred.
+        groups = any(cell.strip().isdigit() for cell in cells) and any(c.strip()[-1] == "0" for c in marked)
+        as_fraction, as_thousands = ("comma", "point") if mark == "," else ("point", "comma")
+        example = f"{quoted(marked[0])} in {quoted(name)}"
+        if mark == "." and not (groups and separator != "comma"):
+            if separator != "semicolon":
+                continue
+        elif mark == "," and separator == "comma":
+            notes.add(f"Read the comma of {example} as grouping thousands.", "Decimal", decimal=as_fraction)
+            return as_thousands
+        elif groups or separator != "semicolon":
+            raise notes.question(
+                f"The number {example} may have three decimals or be in the thousands. "
+                "Choose the decimal mark.",
+                {"Three decimals": {"decimal": as_fraction}, "Thousands": {"decimal": as_thousands}},
+            )
+        notes.add(f"Read {example} as having three decimals.", "Thousands", decimal=as_thousands)
+        return as_fraction
+    return "point"
+
+
+class NumberColumn:
+    """Gathers a column of numbers batch by batch, and counts the cells that are not numbers."""
+
+    def __init__(self, style: Style, missing: frozenset[str], *, either_mark: bool) -> None:
+        self.style = style
+        self.marks: Counter[str] = Counter()
+        self.unreadable: Counter[str] = Counter()
+        self._missing = missing
+        self._either_mark = either_mark
+        self._parts: list[NDArray[np.float64]] = []
+        self._first_unreadable = ""
+
+    def add(self, cells: list[str], lines: Sequence[int]) -> None:
+        from fastnumbers import try_array
+
+        rewritten = cells if self.style.plain else self._with_points(cells)
+        if rewritten is None:
+            values = np.full(len(cells), np.nan)
+        else:
+            values = try_array(rewritten, dtype=np.float64, on_fail=math.nan)
+        for at in np.flatnonzero(~np.isfinite(values)).tolist():
+            if cell := cells[at].strip():
+                values[at] = self._read_closely(cell, lines[at])
+        self._parts.append(values)
+
+    def _with_points(self, cells: list[str]) -> list[str] | None:
+        """The cells without grouping and with decimal points, if that can be done to all at once."""
+        text = "\0" + "\0".join(cells)
+        mark, misplaced = _GROUPING[self.style.decimal]
+        if mark in text:
+            if misplaced(text):
+                return None
+            text = text.replace(mark, "")
+        return text.replace(",", ".")[1:].split("\0")
+
+    def _read_closely(self, cell: str, line: int) -> float:
+        if cell in self.marks or cell.lower() in self._missing or is_mark(cell):
+            self.marks[cell] += 1
+            return math.nan
+        number = None if cell in self.unreadable else written_number(cell)
+        if number and number.unit in ("", self.style.unit):
+            other = next(iter(number.values.values())) if self._either_mark else math.nan
+            value = number.values.get(self.style.decimal, other)
+            if math.isfinite(value):
+                return value
+        self.unreadable[cell] += 1
+        self._first_unreadable = self._first_unreadable or f"{quoted(cell)} on line {line}"
+        return math.nan
+
+    def values(self) -> NDArray[np.float64]:
+        """The whole column. The batches are let go, so that the table is never held twice."""
+        self._parts = [np.concatenate(self._parts)]
+        return self._parts[0]
+
+    def is_mostly_numbers(self) -> bool:
+        unreadable = self.unreadable.total()
+        if not unreadable:
+            return True
+        values = self.values()
+        numbers = values[~np.isnan(values)]
+        if len(self.unreadable) <= 2 < unreadable:
+            # One repeated word is a mark among measurements, but one more category among 2, 3, 4, "more".
+            return len(np.unique(numbers[:10_000])) > 10 or len(numbers) > 20 * unreadable
+        return len(numbers) >= 4 * unreadable or unreadable <= min(2, len(numbers) - 1)
+
+    def report(self, name: str, notes: Notes) -> None:
+        if self.style.unit:
+            text = f"Read {quoted(name)} as numbers in the unit {self.style.unit}."
+            notes.add_about_kind(text, "Read as text", name, "text")
+        if self.unreadable:
+            text = (
+                f"Counted as missing {counted(self.unreadable.total(), 'cell')} of {quoted(name)} that "
+                f"cannot be read as a number, such as {self._first_unreadable}."
+            )
+            notes.add_about_kind(text, "Read as text", name, "text")

@@ -1,0 +1,116 @@
+"""What the table's typical row looks like, and how any other row compares with it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+from descentlab.data.reading.cells import Look, is_comment, is_rule, look_of
+from descentlab.data.reading.grid import Row
+from descentlab.data.reading.limits import check_cells
+
+_VALUES: tuple[Look, ...] = ("number", "date", "amount")
+_SUMMARY = re.compile(
+    r"((grand|sub|overall|column)[- ]?)?(totals?|sums?|means?|averages?|avg|median|min(imum)?|max(imum)?"
+    r"|st(andar)?d\.? ?(dev(iation)?)?|sd|count|gesamt|summe|mittelwert|totale|totaal|moyenne|合计|合計)[.:]?"
+    r"|(grand |sub-?)?totals? (for|of|\d).*",
+    re.IGNORECASE,
+)
+
+
+class Fit(NamedTuple):
+    """Counts of a row's cells. `values` and `strays` are those that do and do not suit a column of values."""
+
+    values: int
+    strays: int
+    marks: int
+    filled: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`looks` has an entry for each column of numbers or dates; `filled` counts a typical row's cells."""
+
+    width: int
+    looks: dict[int, Look]
+    filled: int
+
+    @classmethod
+    def of(cls, sample: list[Row]) -> "Profile":
+        rows = [row.cells for row in sample if not is_empty(row.cells)]
+        rows = [cells for cells in rows if not is_comment(cells[0])] or rows
+        check_cells(1, max(map(len, rows), default=0))
+        seen = [[look_of(cell) for cell in cells] for cells in rows]
+        # Rows vote by their values, so that prose and key-value lines cannot outvote a short table.
+        votes: Counter[int] = Counter()
+        for looks in seen:
+            count = sum(look in _VALUES for look in looks)
+            votes[len(looks)] += 1 + 10 * count * count // len(looks) + 3 * bool(count)
+        width = max(votes, key=lambda width: (votes[width], width), default=1)
+        seen = [looks for looks in seen if len(looks) == width]
+        typical = [looks for looks in seen if any(look in _VALUES for look in looks)] or seen
+        filled = round(median([width - looks.count("blank") for looks in typical] or [1]))
+        typical = [looks for looks in typical if 2 * (width - looks.count("blank")) >= filled]
+        found = {}
+        for index in range(width):
+            counts = Counter(looks[index] for looks in typical[len(typical) // 4 :])
+            look = max(_VALUES, key=counts.__getitem__)
+            all_words = sum(looks[index] == "words" for looks in seen)
+            if counts[look] > counts["words"] and 2 * counts[look] + 6 > all_words:
+                found[index] = look
+        return cls(width, found, filled)
+
+    def fit(self, cells: list[str]) -> Fit:
+        values = strays = marks = filled = 0
+        for index, cell in enumerate(cells):
+            look = look_of(cell)
+            filled += look != "blank"
+            if look == "mark":
+                marks += 1
+            elif look != "blank" and index in self.looks:
+                wanted = self.looks[index]
+                if look == wanted or (look, wanted) == ("number", "amount"):
+                    values += 1
+                else:
+                    strays += 1
+        return Fit(values, strays, marks, filled)
+
+    def is_comment(self, cells: list[str]) -> bool:
+        """Where the first column holds words, a whole row that starts with # is data."""
+        whole = len(cells) == self.width and 0 not in self.looks and self.fit(cells).values > 0
+        return bool(cells) and is_comment(cells[0]) and not whole
+
+    def is_typical(self, cells: list[str]) -> bool:
+        """Whether a row is data beyond doubt."""
+        if len(cells) < self.width or any(cell.strip() for cell in cells[self.width :]) or is_empty(cells):
+            return False
+        fit = self.fit(cells)
+        suits = fit.values > 3 * fit.strays or not self.looks
+        return suits and 2 * fit.filled > self.filled and not self.is_comment(cells)
+
+    def may_be_data(self, cells: list[str]) -> bool:
+        """Whether a row could be data that has gaps or faults."""
+        if is_empty(cells) or self.is_comment(cells):
+            return False
+        fit = self.fit(cells)
+        whole = len(cells) >= self.width
+        if fit.values:
+            starts_right = 0 not in self.looks or look_of(cells[0]) != "words"
+            return fit.values > fit.strays or (starts_right and len(cells) == self.width)
+        return whole and not fit.strays and (fit.filled > 1 or fit.marks > 0 or self.filled == 1)
+
+    def may_be_names(self, cells: list[str]) -> bool:
+        """Whether a row has words where the values belong."""
+        fit = self.fit(cells)
+        return fit.strays > 0 and fit.strays >= fit.values and 2 * fit.filled >= self.filled
+
+
+def is_empty(cells: list[str]) -> bool:
+    return not "".join(cells).strip() or is_rule(cells)
+
+
+def summary_label(cells: list[str]) -> str:
+    """The word, such as Total, that marks a row as a summary of others."""
+    label = next((cell.strip() for cell in cells if cell.strip()), "")
+    return label if _SUMMARY.fullmatch(label) else ""

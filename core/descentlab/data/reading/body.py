@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import compress
 
+from descentlab.data.reading.cells import is_mark
 from descentlab.data.reading.choices import AmbiguousData
 from descentlab.data.reading.grid import Batch, Grid, Row
 from descentlab.data.reading.layout import Layout
 from descentlab.data.reading.notes import Notes, counted, line_list, line_range, quoted
 from descentlab.data.reading.profile import is_empty, summary_label
+from descentlab.data.reading.text import DELIMITERS
 
 _VALUE_START = r" *[-+$€£]?[.,]?\d"
 _STARTS_AS_VALUE = re.compile(_VALUE_START).match
-_ANY_OTHER_START = re.compile(rf"\0(?!{_VALUE_START})").search
+_OTHER_STARTS = re.compile(rf"\0(?![\d-]\d|{_VALUE_START})").finditer
 
 
 class Unaligned(Exception):
@@ -30,6 +32,7 @@ class Body:
         self._layout = layout
         self._profile = layout.profile
         self._width = width
+        self._probe = min(layout.profile.looks, default=0)
         self._notes = notes
         self._options = notes.options
         self._names = [cell.strip() for cell in layout.header.names.cells] if layout.header else []
@@ -37,6 +40,7 @@ class Body:
         self._remarks: list[int] = []
         self._totals: list[int] = []
         self._uneven: list[int] = []
+        self._rejoined: list[int] = []
         self.last = layout.last
 
     def batches(self) -> Iterator[Batch]:
@@ -62,32 +66,37 @@ class Body:
         """Look closely only at the rows whose first value does not start as a value does."""
         if not batch.lines:
             return batch
-        probe = batch.columns[min(self._profile.looks, default=0)]
-        if not _ANY_OTHER_START("\0" + "\0".join(probe)) and batch.lines[-1] <= self.last:
-            return batch
-        keep = [
-            line <= self.last
-            and (_STARTS_AS_VALUE(cell) or self._is_data(line, [column[at] for column in batch.columns]))
-            for at, (line, cell) in enumerate(zip(batch.lines, probe, strict=True))
-        ]
+        probe = "\0" + "\0".join(batch.columns[self._probe])
+        keep = [True] * len(batch.lines)
+        at = position = 0
+        for found in _OTHER_STARTS(probe):
+            at += probe.count("\0", position, found.start())
+            position = found.start()
+            line = batch.lines[at]
+            keep[at] = line <= self.last and self._is_data(line, [column[at] for column in batch.columns])
+        if batch.lines[-1] > self.last:
+            keep = [kept and line <= self.last for kept, line in zip(keep, batch.lines, strict=True)]
         if all(keep):
             return batch
         return Batch(list(compress(batch.lines, keep)), [list(compress(c, keep)) for c in batch.columns])
 
     def _is_data(self, line: int, cells: list[str]) -> bool:
         profile = self._profile
+        whole = len(cells) == self._width
+        # The common case, a row with a gap in it, is settled without looking at every cell.
+        is_gap = whole and (not cells[self._probe] or is_mark(cells[self._probe]))
+        if is_gap and any(map(_STARTS_AS_VALUE, cells)):
+            return True
         if is_empty(cells):
+            if self._layout.blank_lines_are_rows:
+                return True
             self._empty.add(line)
             return False
-        if line in (self._options.first_line, self._options.last_line):
+        if line in (self._layout.first, self._options.last_line):
             return True
         if 0 in profile.looks and cells[0].strip() and summary_label(cells):
             self._totals.append(line)
             return False
-        # The common case, a row with a gap in it, is settled without looking at every cell.
-        whole = len(cells) == self._width
-        if whole and not cells[min(profile.looks, default=0)] and any(map(_STARTS_AS_VALUE, cells)):
-            return True
         repeats_names = [cell.strip() for cell in cells] == self._names
         if not repeats_names and not profile.is_comment(cells):
             if profile.may_be_data(cells):
@@ -138,7 +147,11 @@ class Body:
         """Bring a row of data to the table's width, or say that it is to be left out."""
         cells, choice = row.cells, self._options.uneven_rows
         too_long = any(cell.strip() for cell in cells[self._width :])
-        if too_long or len(cells) < self._profile.width or self._grid.separator == "spaces":
+        separator = DELIMITERS.get(self._grid.separator or "", " ")
+        if too_long and choice is None and (rejoined := self._profile.rejoined(cells, separator)):
+            self._rejoined.append(row.line)
+            cells[:] = rejoined
+        elif cells and (too_long or len(cells) < self._profile.width or self._grid.separator == "spaces"):
             if choice is None and self._grid.separator == "spaces":
                 raise Unaligned(self._about_length(row))
             if choice is None and too_long:
@@ -166,6 +179,9 @@ class Body:
             notes.add(f"Skipped the totals on {line_list(sorted(self._totals))}.")
         if empty := sorted(line for line in self._empty if line <= self.last):
             notes.add(f"Skipped {counted(len(empty), 'empty row')} within the table, on {line_list(empty)}.")
+        if self._rejoined:
+            text = f"Read words with a separator among them as one cell, on {line_list(self._rejoined)}."
+            notes.add(text, "Leave out", uneven_rows="skip")
         if self._uneven:
             which = f"{counted(len(self._uneven), 'row')} of the wrong length, on {line_list(self._uneven)}"
             if self._options.uneven_rows == "skip":

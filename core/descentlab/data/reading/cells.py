@@ -89,4 +89,4 @@ def is_comment(cell: str) -> bool:
 def is_rule(cells: list[str]) -> bool:
     """Whether a row is only a line drawn under or over the table."""
     text = "".join(cells)
-    return not text.strip("-=_+|:~ \t") and any(stroke * 3 in cell for cell in cells for stroke in "-=_~")
+    return not text.strip("-=_+|:~ \t") and any(stroke * 2 in cell for cell in cells for stroke in "-=_~")

@@ -108,10 +108,14 @@ def _judge(values: Values, code: float) -> Verdict:
     count, strong = np.count_nonzero(values == code), _is_strong(code)
     others, counts = _others(values, code)
     if abs(code) >= _HUGE:
-        return "code" if others.size and np.median(np.abs(others)) < 1e-9 * abs(code) < 1e300 else "real"
+        return "code" if others.size and np.abs(others).max() < 1e-9 * abs(code) else "real"
     # A second code must not hide the first.
-    while len(others) > 2 and _is_strong(others[0]) and abs(others[0]) > 3 * np.abs(others[1:]).max():
-        others, counts = others[1:], counts[1:]
+    ordinary = np.ones(len(others), dtype=bool)
+    for at in (*range(len(others))[:3], *range(len(others))[-3:]):
+        ordinary[at] = not _is_strong(others[at])
+    if ordinary.any():
+        ordinary = np.abs(others) <= 3 * np.abs(others[ordinary]).max()
+        others, counts = others[ordinary], counts[ordinary]
     if len(others) < 2:
         far = not others.size or abs(code) > 20 * abs(others[0])
         return "code" if far and strong and code < 0 else "doubtful" if far else "real"
@@ -132,11 +136,11 @@ def _judge(values: Values, code: float) -> Verdict:
             return "real"
         far = gap > 8 * spacing and gap > (spread if count > 1 else 5 * spread)
         return "code" if far and strong and (code > 99.5 or count > 1) else "doubtful"
-    if strong and (only_negative or gap > spread or (count > 1 and gap > 20 * spacing)):
+    if strong and (only_negative or gap > spread or ((count > 1 or 2 * gap > spread) and gap > 8 * spacing)):
         return "code"
     if many and ((only_negative and count > 2) or gap > (spread if count > 1 else 5 * spread)):
         return "code"
-    return "doubtful" if only_negative or gap > spread else "real"
+    return "doubtful" if strong or only_negative or gap > spread else "real"
 
 
 def _coincide(rows: NDArray[np.bool_], proven: NDArray[np.bool_]) -> bool:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from descentlab.data.reading.aligned import names_by_position
 from descentlab.data.reading.cells import is_comment, look_of, written_number
@@ -36,12 +36,12 @@ class Header:
         if self.groups is None:
             return names
         own = [_tidy(cell) for cell in self.groups.cells] + [""] * len(names)
-        spread: list[str] = list(accumulate(own, lambda left, cell: cell or left))
         counts = Counter(names)
-        return [
-            f"{group} {name}".strip() if name and counts[name] > 1 else name or above
-            for name, above, group in zip(names, own, spread, strict=False)
-        ]
+        titles, group = [], ""
+        for name, above in zip(names, own, strict=False):
+            group = above or group
+            titles.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or above)
+        return titles
 
     def unit(self, index: int) -> str:
         cell = _tidy("".join(self.units.cells[index : index + 1])) if self.units else ""
@@ -104,6 +104,8 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
         elif _are_row_labels(labels, looks[0] is None) and any(row.cells[-1].strip() for row in data):
             # R leaves the column of row names out of the header.
             cells.insert(0, "")
+        elif grid.separator == "spaces" and not _are_units(cells):
+            cells = []
     return row._replace(cells=cells)
 
 
@@ -116,14 +118,14 @@ def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> li
     words = row.cells
     if len(words) == profile.width and not is_comment(words[0]):
         return words
-    if len(words) == profile.width and words[0] == "#" and text.count("  ") > 0:
-        return words
     # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.
     bare = re.sub(r"^\s*([#%!/]+\s*)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
     words = words if bare == text else bare.split()
     for cells in (words, re.split(r"\s{2,}", bare.strip()), re.findall(r"\S+(?: [(\[].*?[)\]])?", bare)):
         if len(cells) == profile.width:
             return cells
+    if len(row.cells) == profile.width and row.cells[0] == "#" and "  " in text:
+        return row.cells
     lines = [grid.text(row.line) for row in data[:30]]
     by_position = names_by_position(bare, lines)
     if len(by_position) >= profile.width:

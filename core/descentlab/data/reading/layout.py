@@ -1,5 +1,6 @@
 """Finds where the table starts and ends among titles, comments, other tables and footers."""
 
+import re
 from dataclasses import dataclass
 
 from descentlab.data.reading.cells import look_of
@@ -12,6 +13,10 @@ from descentlab.errors import DataError
 # This many typical rows are the table itself, and no longer something that precedes it.
 _SURE_ROWS = 60
 _LONGEST_MARGIN = 300
+_CREDIT = re.compile(
+    r"\s*((data )?sources?|notes?|quelle) ?:|\s*(©|copyright |(generated|exported|downloaded|last updated)[ :])",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Layout:
     first: int
     last: int
     preamble: str
+    blank_lines_are_rows: bool
 
 
 def search_range(n_lines: int, notes: Notes) -> tuple[int, int]:
@@ -56,7 +62,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
         named = as_names(next(grid.rows(options.header_line, stop)), data, grid, profile)
         found = find_header([row for row in above if row.line >= named.line], data, grid, profile)
         header = found if found and found.names.line == named.line else Header(named)
-    first = head[at].line if at < len(head) else stop + 1
+    first = next((row.line for row in head[at:] if not is_empty(row.cells)), stop + 1)
     if not options.first_line:
         first = _with_faulty_rows(first, above, header, profile, options.header_line == 0)
     if first > stop:
@@ -66,7 +72,11 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
     above = [row for row in above if row.line < first]
     _note_above(above, header, grid, notes)
     _note_below(grid, last, stop, notes)
-    return Layout(profile, header, first, last, "\n".join(" ".join(row.cells) for row in above))
+    # In a single column an empty line is a missing value, unless the lines are double-spaced.
+    blanks = [is_empty(row.cells) for row in sample if first <= row.line <= last]
+    blanks_are_rows = profile.width == 1 and 3 * sum(blanks) < len(blanks)
+    preamble = "\n".join(" ".join(row.cells) for row in above)
+    return Layout(profile, header, first, last, preamble, blanks_are_rows)
 
 
 def _head(grid: Grid, profile: Profile, start: int, stop: int) -> list[Row]:
@@ -175,7 +185,7 @@ def _last_data_line(grid: Grid, profile: Profile, first: int, stop: int, sample:
             recurs = label and sum(summary_label(other.cells) == label for other in sample) > 1
             if label and not (recurs and 0 not in profile.looks):
                 continue
-            if profile.is_typical(row.cells) or not _is_afterthought(rows[: index + 1], profile):
+            if not _is_afterthought(rows[: index + 1], profile):
                 return row.end
     return first
 
@@ -183,6 +193,10 @@ def _last_data_line(grid: Grid, profile: Profile, first: int, stop: int, sample:
 def _is_afterthought(rows: list[Row], profile: Profile) -> bool:
     """Whether the last row, which could be data, is rather a remark that is set apart from the table."""
     cells = rows[-1].cells
+    if _CREDIT.match(cells[0]):
+        return True
+    if profile.is_typical(cells):
+        return False
     if profile.looks.get(0) == look_of(cells[0]) and not profile.fit(cells).strays:
         return False
     for row in reversed(rows[:-1]):

@@ -109,9 +109,14 @@ class NumberColumn:
             values = np.full(len(cells), np.nan)
         else:
             values = try_array(rewritten, dtype=np.float64, on_fail=math.nan)
-        for at in np.flatnonzero(~np.isfinite(values)).tolist():
-            if cell := cells[at].strip():
-                values[at] = self._read_closely(cell, lines[at])
+        if not (finite := np.isfinite(values)).all():
+            rows = np.flatnonzero(~finite)
+            others = list(map(cells.__getitem__, rows.tolist()))
+            found = {cell: self._read_closely(cell.strip(), times) for cell, times in Counter(others).items()}
+            values[rows] = list(map(found.__getitem__, others))
+            if self.unreadable and not self._first_unreadable:
+                at = next(at for at, cell in enumerate(cells) if cell.strip() in self.unreadable)
+                self._first_unreadable = f"{quoted(cells[at])} on line {lines[at]}"
         self._parts.append(values)
 
     def _with_points(self, cells: list[str]) -> list[str] | None:
@@ -124,9 +129,11 @@ class NumberColumn:
             text = text.replace(mark, "")
         return text.replace(",", ".")[1:].split("\0")
 
-    def _read_closely(self, cell: str, line: int) -> float:
+    def _read_closely(self, cell: str, times: int) -> float:
+        if not cell:
+            return math.nan
         if cell in self.marks or cell.lower() in self._missing or is_mark(cell):
-            self.marks[cell] += 1
+            self.marks[cell] += times
             return math.nan
         number = None if cell in self.unreadable else written_number(cell)
         if number and number.unit in ("", self.style.unit):
@@ -134,8 +141,7 @@ class NumberColumn:
             value = number.values.get(self.style.decimal, other)
             if math.isfinite(value):
                 return value
-        self.unreadable[cell] += 1
-        self._first_unreadable = self._first_unreadable or f"{quoted(cell)} on line {line}"
+        self.unreadable[cell] += times
         return math.nan
 
     def values(self) -> NDArray[np.float64]:

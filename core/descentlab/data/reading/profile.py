@@ -43,10 +43,10 @@ class Profile:
         check_cells(1, max(map(len, rows), default=0))
         seen = [[look_of(cell) for cell in cells] for cells in rows]
         # Rows vote by their values, so that prose and key-value lines cannot outvote a short table.
-        votes: Counter[int] = Counter()
+        votes = Counter({width: min(count, 20) for width, count in Counter(map(len, seen)).items()})
         for looks in seen:
             count = sum(look in _VALUES for look in looks)
-            votes[len(looks)] += 1 + 10 * count * count // len(looks) + 3 * bool(count)
+            votes[len(looks)] += 10 * count * count // len(looks) + 3 * bool(count)
         width = max(votes, key=lambda width: (votes[width], width), default=1)
         seen = [looks for looks in seen if len(looks) == width]
         typical = [looks for looks in seen if any(look in _VALUES for look in looks)] or seen
@@ -95,10 +95,30 @@ class Profile:
             return False
         fit = self.fit(cells)
         whole = len(cells) >= self.width
+        if len(cells) != self.width and self._is_shifted(cells):
+            return True
         if fit.values:
             starts_right = 0 not in self.looks or look_of(cells[0]) != "words"
             return fit.values > fit.strays or (starts_right and len(cells) == self.width)
-        return whole and not fit.strays and (fit.filled > 1 or fit.marks > 0 or self.filled == 1)
+        is_heading = fit.filled == 1 and not fit.marks and self.filled > 2 and cells[0].strip()
+        return whole and not fit.strays and not is_heading
+
+    def _is_shifted(self, cells: list[str]) -> bool:
+        """Whether a row has all the values, moved along by a name with more or fewer words than usual."""
+        looks = [look_of(cell) for cell in cells]
+        ends_alike = all((looks[at] in _VALUES) == (at % self.width in self.looks) for at in (0, -1))
+        enough = sum(look in _VALUES or look == "mark" for look in looks) >= len(self.looks)
+        return 0 < len(self.looks) < self.width and ends_alike and enough and len(cells) < self.width + 6
+
+    def rejoined(self, cells: list[str], separator: str) -> list[str] | None:
+        """A row that is too long, if its one column of words was split for want of quotes."""
+        worded = [index for index in range(self.width) if index not in self.looks]
+        if len(worded) != 1 or not self.looks:
+            return None
+        start, stop = worded[0], worded[0] + len(cells) - self.width + 1
+        if any(look_of(cell) != "words" for cell in cells[start:stop]):
+            return None
+        return [*cells[:start], separator.join(cells[start:stop]), *cells[stop:]]
 
     def may_be_names(self, cells: list[str]) -> bool:
         """Whether a row has words where the values belong."""

@@ -68,7 +68,9 @@ def guess_roles(table: Table) -> Guess:
     published = axis is not None and len(about) < len(measures) and (about or all(map(_is_unnamed, timing)))
     if published:
         measures = [column for column in measures if column not in about]
-    targets = _targets(measures, table, over_time=axis is not None)
+    # A series leads with its result, where dated records end with theirs.
+    leads = bool(published) or (axis is not None and _is_smooth(measures[0], axis))
+    targets = _targets(measures, table, leads=leads)
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
     series = _is_series(targets[0], inputs, timing, axis, labels)
@@ -204,7 +206,7 @@ def _starts_with_repeats(columns: tuple[Column, ...]) -> bool:
     return len(set(zip(*(column.values[known].tolist() for column in columns), strict=True))) < len(known)
 
 
-def _targets(measures: list[Column], table: Table, *, over_time: bool) -> list[Column]:
+def _targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
     names = {column: _words(column) for column in measures}
     # Beside x and other things, y is a place on a map.
     if all(re.fullmatch(r"y|x ?\d*", name) for name in names.values()) or "x" not in names.values():
@@ -220,8 +222,8 @@ def _targets(measures: list[Column], table: Table, *, over_time: bool) -> list[C
             return [min(reversed(found), key=lambda column: _sampled(column).missing.sum())]
     if not numbers:
         return measures[-1:]
-    # Rows that end with their names lead with their result, as a series does after its time.
-    if over_time or (table.columns[-1].kind == "text" and _is_unnamed(table.columns[-1])):
+    # Rows that end with their names lead with their result.
+    if leads or (table.columns[-1].kind == "text" and _is_unnamed(table.columns[-1])):
         return numbers[:1]
     return measures[-1:] if _is_unnamed(measures[-1]) else numbers[-1:]
 
@@ -238,8 +240,7 @@ def _is_series(
     if len(values) < _SHORTEST_SERIES:
         return False
     if axis is not None:
-        values = values[np.argsort(axis.slots, kind="stable")]
-        return _correlation(values[1:], values[:-1]) > 0.7
+        return _is_smooth(target, axis)
     # Without a time, only a smooth target that answers a smooth input after a delay shows a series.
     if len(inputs) > 3 or len(values) < 100 or any(column.kind != "number" for column in inputs):
         return False
@@ -252,6 +253,13 @@ def _is_series(
     now = max(abs(_correlation(values, source)) for source in sources)
     delayed = max(abs(_correlation(values[lag:], source[:-lag])) for source in sources for lag in range(1, 9))
     return delayed > max(0.8, now + 0.2)
+
+
+def _is_smooth(column: Column, axis: TimeAxis) -> bool:
+    if column.kind != "number":
+        return False
+    values = column.values[np.argsort(axis.slots, kind="stable")]
+    return _correlation(values[1:], values[:-1]) > 0.7
 
 
 def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:

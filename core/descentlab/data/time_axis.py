@@ -219,7 +219,7 @@ def _calendar_grid(times: NDArray[Any]) -> tuple[TimeStep, NDArray[np.int64]] | 
         if leaps.min() > 0 and np.ptp(day) <= 5 and not by_weeks:
             size = int(np.gcd.reduce(leaps))
             return TimeStep("month", size, int(np.bincount(day).argmax())), leaps // size
-    elif np.median(apart) == 1 and apart.min() == 1 and apart.max() > 2 and np.is_busday(days).all():
+    elif apart.min() == 1 and apart.max() > 2 and np.is_busday(days).all():
         return TimeStep("business day"), np.busday_count(days[:-1], days[1:]).astype(np.int64)
     return None
 
@@ -257,5 +257,5 @@ def _simplest(size: float, doubt: float) -> float:
 
 def _shown(time: Any) -> str:
     if isinstance(time, np.datetime64):
-        return str(time).replace("T00:00:00", "").replace("T", " ")
+        return str(np.datetime_as_string(time, unit="auto")).replace("T", " ")
     return f"{time:.12g}"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import compress
 
+import numpy as np
+
 from descentlab.data.reading.cells import is_mark
 from descentlab.data.reading.choices import AmbiguousData
 from descentlab.data.reading.grid import Batch, Grid, Row
@@ -14,7 +16,7 @@ from descentlab.data.reading.text import DELIMITERS
 
 _VALUE_START = r" *[-+$€£]?[.,]?\d"
 _STARTS_AS_VALUE = re.compile(_VALUE_START).match
-_OTHER_STARTS = re.compile(rf"\0(?![\d-]\d|{_VALUE_START})").finditer
+_OTHER_STARTS = re.compile(rf"\0(?!{_VALUE_START})").finditer
 
 
 class Unaligned(Exception):
@@ -65,6 +67,9 @@ class Body:
     def _screened(self, batch: Batch) -> Batch:
         """Look closely only at the rows whose first value does not start as a value does."""
         if not batch.lines:
+            return batch
+        are_numbers = self._profile.looks.get(self._probe) == "number"
+        if are_numbers and batch.lines[-1] <= self.last and not np.isnan(batch.numbers(self._probe)).any():
             return batch
         probe = "\0" + "\0".join(batch.columns[self._probe])
         keep = [True] * len(batch.lines)

@@ -12,7 +12,7 @@ Look = Literal["blank", "mark", "number", "amount", "date", "words"]
 
 _MARK = re.compile(
     r"n[./]?a\.?|-?nan|nat|<na>|null|none|nil|missing|unknown|n[./]?d\.?|no ?data|not available|k\.a\.|\\n"
-    r"|[-–—?*._/:]+|#[a-z/0]+[!?]|#n/[avd]|#nv|#{2,}|-?1\.#(ind|qnan|inf)\d*|err:\d+",
+    r"|[-–—?*._/:]+|#[a-z/\d]+[!?]|#n/[avd]|#nv|#{2,}|-?\d\.#(ind|qnan|inf)\d*|err:\d+",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
@@ -64,15 +64,15 @@ def written_number(cell: str) -> Number | None:
 
 def look_of(cell: str) -> Look:
     cell = cell.strip()
-    if not cell:
-        return "blank"
-    if len(cell) > _LONGEST_VALUE:
-        return "words"
-    return "mark" if is_mark(cell) else _look_of_shape(shape_of(cell))
+    return "words" if len(cell) > _LONGEST_VALUE else _look_of_shape(shape_of(cell))
 
 
 @lru_cache(maxsize=4096)
 def _look_of_shape(shape: str) -> Look:
+    if not shape:
+        return "blank"
+    if is_mark(shape):
+        return "mark"
     if date_form(shape):
         return "date"
     if number := written_number(shape):

@@ -26,6 +26,7 @@ _STATED = re.compile(
 _MANY_VALUES = 8
 
 
+@np.errstate(over="ignore")
 def clear_codes(columns: dict[str, Values], preamble: str, notes: Notes) -> None:
     """Turn codes into NaN in place, and note both those and the suspects that were kept."""
     options = notes.options

@@ -37,7 +37,7 @@ class Gathered:
 def gather(
     grid: Grid, layout: Layout, names: list[str], notes: Notes, progress: Callable[[float], None]
 ) -> Gathered:
-    check_cells(layout.last - layout.first + 1, len(names))
+    check_cells(layout.n_lines, len(names))
     options = notes.options
     forced = dict(options.kinds)
     missing = frozenset(re.split(r"[;\s]+|,\s", (options.missing or "").lower())) - {"", ","}
@@ -47,11 +47,11 @@ def gather(
         """Returns the last line that held a row."""
         line = 0
         for batch in body.batches():
-            for name, cells in zip(names, batch.columns, strict=True):
+            for index, name in enumerate(names):
                 if name in chosen:
-                    chosen[name].add(cells, batch.lines)
+                    chosen[name].add(batch, index)
             line = batch.lines[-1]
-            progress((line - layout.first) / (layout.last - layout.first + 1))
+            progress((line - layout.first) / layout.n_lines)
         return line
 
     body = Body(grid, layout, len(names), notes)
@@ -117,7 +117,7 @@ def _gatherers(
     gatherers: dict[str, Gatherer] = {}
     for name, kind in kinds.items():
         if kind == "number":
-            gatherers[name] = NumberColumn(styles[name], missing, either_mark=either_mark)
+            gatherers[name] = NumberColumn(styles[name], layout.n_lines, missing, either_mark=either_mark)
         else:
             gatherers[name] = DateColumn(missing) if kind == "time" else WordColumn(missing)
     return gatherers, decimal

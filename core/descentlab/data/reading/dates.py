@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from descentlab.data.reading.cells import is_mark
 from descentlab.data.reading.date_forms import date_form, shape_of
+from descentlab.data.reading.grid import Batch
 from descentlab.data.reading.notes import Notes, counted, quoted
 from descentlab.data.table import Column
 from descentlab.data.time_axis import TIME_OF_DAY, calendar_days, month_named
@@ -45,7 +45,8 @@ class DateColumn:
         self._open_example = ""
         self._dotted = False
 
-    def add(self, cells: list[str], lines: Sequence[int]) -> None:
+    def add(self, batch: Batch, index: int) -> None:
+        cells, lines = batch.columns[index], batch.lines
         parts = np.zeros(len(cells), _PARTS)
         shapes = shape_of("\0".join(cells)).split("\0")
         groups: defaultdict[str, list[int]] = defaultdict(list)

@@ -3,6 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from fastnumbers import try_array
+from numpy.typing import NDArray
+
 
 class Row(NamedTuple):
     """The cells on lines `line` to `end`, which differ where a quoted cell holds a line break."""
@@ -12,11 +16,26 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Batch(NamedTuple):
+class Batch:
     """Rows of equal length, held by column."""
 
-    lines: Sequence[int]
-    columns: list[list[str]]
+    def __init__(self, lines: Sequence[int], columns: list[list[str]]) -> None:
+        self.lines = lines
+        self.columns = columns
+        self._numbers: dict[int, NDArray[np.float64]] = {}
+
+    def numbers(self, index: int) -> NDArray[np.float64]:
+        """One column as `plain_numbers`, parsed once for all who ask."""
+        if index not in self._numbers:
+            self._numbers[index] = plain_numbers(self.columns[index])
+        return self._numbers[index]
+
+
+def plain_numbers(cells: list[str]) -> NDArray[np.float64]:
+    """The cells that are numbers as a program writes them, and NaN for the rest."""
+    numbers = np.empty(len(cells))
+    try_array(cells, numbers, on_fail=np.nan)
+    return numbers
 
 
 class Grid:

@@ -78,7 +78,7 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
         candidates = [row for row in candidates if row.line < units.line]
     # Lines of a key and a value are as full as the names of two columns, and stand above them.
     in_order = reversed(candidates) if units or profile.filled <= 2 else candidates
-    names = max(in_order, key=lambda row: min(_filled(row), profile.width))
+    names = max(in_order, key=lambda row: (min(_filled(row), profile.width), -profile.fit(row.cells).values))
     groups = block[block.index(names) - 1] if names is not block[0] else None
     is_title = groups is None or (_filled(groups) == 1 and groups.cells[0].strip())
     return Header(names, units, None if is_title else groups)

@@ -14,7 +14,8 @@ from descentlab.errors import DataError
 _SURE_ROWS = 60
 _LONGEST_MARGIN = 300
 _CREDIT = re.compile(
-    r"\s*((data )?sources?|notes?|quelle) ?:|\s*(©|copyright |(generated|exported|downloaded|last updated)[ :])",
+    r"\s*((data )?sources?|notes?|quelle) ?:"
+    r"|\s*(©|copyright |(generated|exported|downloaded|last updated)[ :])",
     re.IGNORECASE,
 )
 
@@ -29,6 +30,10 @@ class Layout:
     last: int
     preamble: str
     blank_lines_are_rows: bool
+
+    @property
+    def n_lines(self) -> int:
+        return self.last - self.first + 1
 
 
 def search_range(n_lines: int, notes: Notes) -> tuple[int, int]:
@@ -161,7 +166,8 @@ def _with_faulty_rows(
     rows = [row for row in above if floor < row.line < first and not is_empty(row.cells)]
     taken = []
     for row in reversed(rows):
-        if not profile.may_be_data(row.cells):
+        has_value = header and len(row.cells) == profile.width and profile.fit(row.cells).values
+        if not (has_value or profile.may_be_data(row.cells)):
             break
         taken.append(row)
     if header is None and len(taken) == 1 and len(taken[0].cells) < profile.width:

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.data.reading.cells import Number, is_mark, written_number
+from descentlab.data.reading.grid import Batch, plain_numbers
 from descentlab.data.reading.notes import Notes, counted, quoted
 
 # For each decimal mark: the mark that groups thousands, and a use of it that groups no thousands.
@@ -92,23 +92,21 @@ def _decimal_without_evidence(samples: dict[str, list[str]], separator: str | No
 class NumberColumn:
     """Gathers a column of numbers batch by batch, and counts the cells that are not numbers."""
 
-    def __init__(self, style: Style, missing: frozenset[str], *, either_mark: bool) -> None:
+    def __init__(self, style: Style, most_rows: int, missing: frozenset[str], *, either_mark: bool) -> None:
         self.style = style
         self.marks: Counter[str] = Counter()
         self.unreadable: Counter[str] = Counter()
         self._missing = missing
         self._either_mark = either_mark
-        self._parts: list[NDArray[np.float64]] = []
+        self._values = np.empty(most_rows)
+        self._count = 0
         self._first_unreadable = ""
 
-    def add(self, cells: list[str], lines: Sequence[int]) -> None:
-        from fastnumbers import try_array
-
-        rewritten = cells if self.style.plain else self._with_points(cells)
-        if rewritten is None:
-            values = np.full(len(cells), np.nan)
-        else:
-            values = try_array(rewritten, dtype=np.float64, on_fail=math.nan)
+    def add(self, batch: Batch, index: int) -> None:
+        cells = batch.columns[index]
+        values = self._values[self._count : self._count + len(cells)]
+        self._count += len(cells)
+        values[:] = batch.numbers(index) if self.style.plain else self._restyled(cells)
         if not (finite := np.isfinite(values)).all():
             rows = np.flatnonzero(~finite)
             others = list(map(cells.__getitem__, rows.tolist()))
@@ -116,18 +114,17 @@ class NumberColumn:
             values[rows] = list(map(found.__getitem__, others))
             if self.unreadable and not self._first_unreadable:
                 at = next(at for at, cell in enumerate(cells) if cell.strip() in self.unreadable)
-                self._first_unreadable = f"{quoted(cells[at])} on line {lines[at]}"
-        self._parts.append(values)
+                self._first_unreadable = f"{quoted(cells[at])} on line {batch.lines[at]}"
 
-    def _with_points(self, cells: list[str]) -> list[str] | None:
-        """The cells without grouping and with decimal points, if that can be done to all at once."""
+    def _restyled(self, cells: list[str]) -> NDArray[np.float64]:
+        """Drop grouping and write decimal points in all cells at once. NaN is left to be read closely."""
         text = "\0" + "\0".join(cells)
         mark, misplaced = _GROUPING[self.style.decimal]
         if mark in text:
             if misplaced(text):
-                return None
+                return np.full(len(cells), np.nan)
             text = text.replace(mark, "")
-        return text.replace(",", ".")[1:].split("\0")
+        return plain_numbers(text.replace(",", ".")[1:].split("\0"))
 
     def _read_closely(self, cell: str, times: int) -> float:
         if not cell:
@@ -145,9 +142,7 @@ class NumberColumn:
         return math.nan
 
     def values(self) -> NDArray[np.float64]:
-        """The whole column. The batches are let go, so that the table is never held twice."""
-        self._parts = [np.concatenate(self._parts)]
-        return self._parts[0]
+        return self._values[: self._count]
 
     def is_mostly_numbers(self) -> bool:
         unreadable = self.unreadable.total()

@@ -8,7 +8,7 @@ from descentlab.data.reading.grid import Row
 from descentlab.data.reading.notes import Notes
 from descentlab.data.reading.text import DELIMITERS, Lines, TextGrid
 
-_TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?[.,]?\d[\d.,eE+-]{0,30}\s+[-+]?[.,]?\d[\d.,eE+-]{0,30}(?!\S)")
+_TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?[.,]?\d[\d.,:/eE+-]{0,30}\s+[-+]?[.,]?\d[\d.,eE+-]{0,30}(?!\S)")
 # Words hold spaces far more often than they hold the other separators.
 _DOUBT_ABOUT_SPACES = 0.85
 
@@ -43,7 +43,9 @@ def _score(rows: list[Row], separator: str) -> float:
         for cell in cells[:50] if len(cells) == width else ():
             look = look_of(cell)
             total += look != "blank"
-            if look != "date" and _looks_like_several(cell.strip()[:200], separator, look == "number"):
+            if look not in ("date", "blank") and _looks_like_several(
+                cell.strip()[:200], separator, look == "number"
+            ):
                 joined += 1
             else:
                 values += look in ("number", "date", "mark")
@@ -62,7 +64,8 @@ def _looks_like_several(cell: str, separator: str, is_number: bool) -> bool:
         # Spaces group thousands only where the comma is free to be the decimal mark.
         return " " in cell and separator in ("comma", "none")
     others = "\t;|," if separator == "spaces" else "\t;|"
-    return any(other in cell for other in others) or _TWO_NUMBERS.search(cell) is not None
+    has_other = any(other in cell for other in others) and any(map(str.isdigit, cell))
+    return has_other or _TWO_NUMBERS.search(cell) is not None
 
 
 def _comma_or_decimal_mark(lines: Lines, rows: list[Row], uneven: bool, notes: Notes) -> str:

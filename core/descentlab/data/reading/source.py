@@ -39,7 +39,9 @@ def decode(content: bytes) -> str:
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, content[:200]):
             raise DataError(f"The file is {what}.")
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # `best()` would rank Windows-1252 first for UTF-8 numbers with typographic minus signs.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise DataError("The file is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.")
     text = str(match)

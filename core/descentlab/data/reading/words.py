@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.data.reading.grid import Batch
 from descentlab.data.reading.notes import Notes, quoted
 from descentlab.data.table import Column, Kind
 
@@ -25,7 +25,8 @@ class WordColumn:
         self._codes: defaultdict[str, int] = defaultdict(count().__next__)
         self._parts: list[NDArray[np.int32]] = []
 
-    def add(self, cells: list[str], lines: Sequence[int]) -> None:
+    def add(self, batch: Batch, index: int) -> None:
+        cells = batch.columns[index]
         self._parts.append(np.fromiter(map(self._codes.__getitem__, cells), np.int32, len(cells)))
 
     def column(self, name: str, forced: Kind | None, notes: Notes) -> Column:

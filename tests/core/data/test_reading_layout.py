@@ -237,3 +237,31 @@ def test_lines_can_be_chosen():
     assert contents(CSV, first_line=3, last_line=4) == {name: values[1:3] for name, values in ABC.items()}
     assert list(contents(body(), header_line=1)) == ["1.5", "20", "300"]
     assert len(contents(CSV, header_line=0)["Column 1"]) == 6
+
+
+def test_words_and_numbers_that_do_not_line_up_are_not_cut_by_position():
+    with pytest.raises(AmbiguousData, match="Line 3"):
+        read(b"town rain sun\nOslo 763 1.6\nGenova 2.5\nUlm 79 3.25\nBergen 2250 1\n")
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_name_that_holds_the_separator_without_quotes(separator):
+    text = "town,rain\nOslo,763\nNew,York,1268\nUlm,79\nBergen,2250\n".replace(",", separator)
+    assert contents(text)["rain"] == [763, 1268, 79, 2250]
+
+
+def test_an_empty_line_in_a_single_column_is_a_missing_value():
+    assert contents("x\n1\n2\n\n4\n5\n")["x"] == [1, 2, None, 4, 5]
+    assert contents("x\n\n1\n\n2\n\n4\n\n5\n")["x"] == [1, 2, 4, 5]
+
+
+def test_a_faulty_first_row_is_not_the_names():
+    assert contents("x,y\nca. 5,1\n2,2\n3,3\n4,4\n") == {"x": [None, 2, 3, 4], "y": [1, 2, 3, 4]}
+
+
+def test_a_credit_that_looks_like_a_row():
+    assert contents("land,n\nChad,1\nPeru,2\nFiji,4\nSource: a census,2016\n")["n"] == [1, 2, 4]
+
+
+def test_quotes_that_reopen_on_every_line():
+    assert len(contents("n,v\n" + 'a","b\n' * 3000)["n"]) == 3000

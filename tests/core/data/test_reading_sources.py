@@ -139,3 +139,8 @@ def test_options_survive_json_and_are_checked(tmp_path):
     assert ReadOptions.from_dict(json.loads(json.dumps(options.to_dict()))) == options
     with pytest.raises(OptionError, match="no setting 'sep'"):
         read_table(tmp_path, sep=",")
+
+
+def test_typographic_minus_signs_in_utf_8():
+    rows = "".join(f"2021-03-{day:02},North,−{day}.5\n" for day in range(1, 21))
+    assert read(f"Date,Site,Temp\n{rows}".encode()).table["Temp"].values[0] == -1.5

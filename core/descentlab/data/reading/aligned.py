@@ -1,7 +1,7 @@
 """Columns that are told apart by where they stand on the line, so that a blank field shifts nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -25,11 +25,10 @@ def find_spans(batches: Iterable[list[str]]) -> list[slice]:
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def data_lines(lines: Lines, first: int, last: int, tick: Callable[[], None]) -> Iterator[list[str]]:
+def data_lines(lines: Lines, first: int, last: int) -> Iterator[list[str]]:
     """The lines that hold a number, a batch at a time. Comments and headings would bridge the columns."""
     has_number = re.compile(r"(?<!\S)[-+]?[.,]?\d").search
     for stretch in lines.stretches(first, last):
-        tick()
         some = lines.text(*stretch).expandtabs().split("\n")
         yield [line for line in some if has_number(line) and not is_comment(line[:20])]
 

@@ -136,6 +136,8 @@ class DateColumn:
             likely = steady if len(steady) == 1 else [order for order in best if order != "ymd"]
             if len(likely) > 1:
                 likely = [order for order in likely if order == ("dmy" if self._dotted else elsewhere)]
+            # A date that never changes, such as an edition's, is not worth stopping for.
+            likely = likely or (best if len(parts) == 1 else [])
             if likely:
                 other = next(order for order in best if order != likely[0])
                 text = f"Read the dates of {quoted(name)} with the {_ORDERS[likely[0]]}."

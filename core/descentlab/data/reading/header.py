@@ -175,7 +175,8 @@ def _filled(row: Row) -> int:
 
 
 def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
+    name = unicodedata.normalize("NFC", " ".join(cell.split()))
+    return name[1:-1] if len(name) > 2 and name[0] == name[-1] == "'" else name
 
 
 def distinct_names(titles: list[str], width: int) -> list[str]:

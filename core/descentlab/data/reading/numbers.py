@@ -37,7 +37,7 @@ def choose_styles(
     samples: dict[str, list[str]], separator: str | None, notes: Notes
 ) -> tuple[dict[str, Style], str | None]:
     """Each column's style, from a sample of its cells, and the decimal mark if one serves for all."""
-    numbers = {name: list(filter(None, map(written_number, cells))) for name, cells in samples.items()}
+    numbers = {name: _numbers_among(cells) for name, cells in samples.items()}
     votes = {name: decimal_votes(some) for name, some in numbers.items()}
     overall = sum(votes.values(), Counter())
     decimal = notes.options.decimal
@@ -52,6 +52,13 @@ def choose_styles(
         plain = own == "point" and not any("," in cell for cell in cells)
         styles[name] = Style(own, _unit(numbers[name]), plain)
     return styles, decimal if len(overall) < 2 or notes.options.decimal else None
+
+
+def _numbers_among(cells: list[str]) -> list[Number]:
+    # Where nothing but digits and points is written, a few cells show all there is to see.
+    if not "".join(cells).strip("0123456789.-+ "):
+        cells = cells[:: len(cells) // 40 + 1]
+    return list(filter(None, map(written_number, cells)))
 
 
 def _unit(numbers: list[Number]) -> str:

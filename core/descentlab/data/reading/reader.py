@@ -12,7 +12,7 @@ from descentlab.data.reading.columns import gather
 from descentlab.data.reading.grid import Grid, Row
 from descentlab.data.reading.header import Header, distinct_names
 from descentlab.data.reading.layout import Layout, find_layout, search_range
-from descentlab.data.reading.limits import check_bytes
+from descentlab.data.reading.limits import check_bytes, check_cells
 from descentlab.data.reading.notes import Notes, counted, listed, quoted
 from descentlab.data.reading.profile import Profile
 from descentlab.data.reading.separators import guess_separator
@@ -100,11 +100,12 @@ def read(
 def _read_text(lines: Lines, notes: Notes, done: _Progress) -> Reading:
     if not lines.count:
         raise DataError("The file is empty.")
+    check_cells(lines.count, 1)
     separator = notes.options.separator or guess_separator(lines, *search_range(lines.count, notes), notes)
     grid = TextGrid(lines, "spaces" if separator == "position" else separator)
     layout = find_layout(grid, notes)
     if separator == "position":
-        aligned = _by_position(grid, layout, done)
+        aligned = _by_position(grid, layout)
         if aligned is None:
             raise DataError("The columns do not line up, so they cannot be split by position.")
         return _read_grid(*aligned, notes, done)
@@ -112,7 +113,7 @@ def _read_text(lines: Lines, notes: Notes, done: _Progress) -> Reading:
     try:
         return _read_grid(grid, layout, notes, done)
     except Unaligned as unaligned:
-        aligned = _by_position(grid, layout, done)
+        aligned = _by_position(grid, layout)
         if aligned is None:
             raise unaligned.question from None
     del notes.assumptions[so_far:]
@@ -123,16 +124,19 @@ def _read_text(lines: Lines, notes: Notes, done: _Progress) -> Reading:
     return _read_grid(*aligned, notes, done)
 
 
-def _by_position(spaced: TextGrid, layout: Layout, done: _Progress) -> tuple[Grid, Layout] | None:
+def _by_position(spaced: TextGrid, layout: Layout) -> tuple[Grid, Layout] | None:
     """The same table cut at fixed positions, if its columns line up."""
     lines, first, last = spaced.lines, layout.first, layout.last
-    spans = find_spans(data_lines(lines, first, last, done.tick))
+    spans = find_spans(data_lines(lines, first, last))
     if not spans:
         return None
     spans = join_words(spans, [spaced.text(row.line).expandtabs() for row in spaced.sample(first, last)])
-    grid = TextGrid(lines, "position", spans)
+    # The first span starts at the margin, where a comment has its mark.
+    grid = TextGrid(lines, "position", [slice(0, spans[0].stop), *spans[1:]])
+    profile = Profile.of(grid.sample(first, last))
+    if len(profile.looks) < len(layout.profile.looks):
+        return None
     for stretch in grid.stretches(first, last):
-        done.tick()
         if any(" " in cell and joins_numbers(cell) for row in grid.split(*stretch) for cell in row.cells):
             return None
 
@@ -142,7 +146,7 @@ def _by_position(spaced: TextGrid, layout: Layout, done: _Progress) -> tuple[Gri
     header = layout.header
     if header and len(header.names.cells) != len(spans):
         header = Header(recut(header.names), header.units and recut(header.units))
-    return grid, replace(layout, profile=Profile.of(grid.sample(first, last)), header=header)
+    return grid, replace(layout, profile=profile, header=header)
 
 
 def _read_grid(grid: Grid, layout: Layout, notes: Notes, done: _Progress) -> Reading:

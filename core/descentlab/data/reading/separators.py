@@ -39,7 +39,7 @@ def _score(rows: list[Row], separator: str) -> float:
         return 0.0
     width, count = widths.most_common(1)[0]
     values = joined = total = 0
-    for cells in rows_of_cells:
+    for cells in rows_of_cells[:: len(rows_of_cells) // 60 + 1]:
         for cell in cells[:50] if len(cells) == width else ():
             look = look_of(cell)
             total += look != "blank"

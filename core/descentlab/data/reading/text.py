@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from descentlab.data.reading.grid import Batch, Grid, Row
 
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
 # Small enough that a block's cells stay in the processor's cache.
 _BLOCK_CHARACTERS = 1 << 17
 # A quote that stays open for longer is a stray one, not a cell with line breaks.
-_MOST_QUOTED_LINES = 200
+_MOST_QUOTED_LINES = 100
 _LINE_END = re.compile(r"(?<!\r)(?:\r{0,2}\n|\r)")
 # Stands for the end of a row among cells. Blocks are cleared of it.
 _ROW_END = "\0"
@@ -26,11 +28,12 @@ class Lines:
     """A text in blocks of whole lines, with one kind of line end."""
 
     def __init__(self, text: str, tick: Callable[[], None]) -> None:
+        self._tick = tick
         self._blocks = []
         counts = []
-        start = 0
+        start, size = 0, _BLOCK_CHARACTERS
         while start < len(text):
-            end, following = _block_end(text, start)
+            end, following = _block_end(text, start, size)
             block = text[start:end]
             if "\r" in block:
                 block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -39,14 +42,25 @@ class Lines:
                 if stray in block:
                     block = block.replace(stray, "")
             self._blocks.append(block)
-            counts.append(block.count("\n") + 1)
+            counts.append(_count_lines(block))
             start = following
+            # Each column of each block costs a call, so wide tables take larger blocks.
+            size = min(max(200 * len(block) // counts[-1], _BLOCK_CHARACTERS), 8 * _BLOCK_CHARACTERS)
             tick()
+        # Spreadsheets leave up to a million rows of bare separators at the end.
+        while self._blocks:
+            block = self._blocks.pop()
+            counts.pop()
+            if filled := len(block.rstrip(' \t\n,;|"')):
+                self._blocks.append(block[:filled] + block[filled:].partition("\n")[0])
+                counts.append(_count_lines(self._blocks[-1]))
+                break
         self._starts = list(accumulate(counts, initial=1))
         self.count = self._starts[-1] - 1
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         while first <= min(last, self.count):
+            self._tick()
             following = self._starts[bisect_right(self._starts, first)]
             yield first, min(last, following - 1)
             first = following
@@ -57,12 +71,18 @@ class Lines:
         start, following = self._starts[index : index + 2]
         if (first, last) == (start, following - 1):
             return self._blocks[index]
-        return "\n".join(self._blocks[index].split("\n")[first - start : last - start + 1])
+        stop = last - start + 1
+        return "\n".join(self._blocks[index].split("\n", stop)[first - start : stop])
 
 
-def _block_end(text: str, start: int) -> tuple[int, int]:
+def _count_lines(block: str) -> int:
+    # Three times quicker than str.count.
+    return int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n"))) + 1
+
+
+def _block_end(text: str, start: int, size: int) -> tuple[int, int]:
     """Where the block that begins at `start` ends, outside quotes, and where the next begins."""
-    line_ends = islice(_LINE_END.finditer(text, start + _BLOCK_CHARACTERS), _MOST_QUOTED_LINES)
+    line_ends = islice(_LINE_END.finditer(text, start + size), _MOST_QUOTED_LINES)
     quotes, ends = 0, []
     for found in line_ends:
         end = found.start()
@@ -140,9 +160,16 @@ class TextGrid(Grid):
         """A quote that is not closed as CSV demands spoils its own line only, and swallows no other."""
         rows: list[Row] = []
         done = 0
+
+        def remaining() -> Iterator[str]:
+            for index in range(done, len(lines)):
+                if index - done > _MOST_QUOTED_LINES:
+                    return
+                yield lines[index]
+
         while done < len(lines):
             start = done
-            reader = self._reader(map(lines.__getitem__, range(start, len(lines))), strict=True)
+            reader = self._reader(remaining(), strict=True)
             try:
                 for cells in reader:
                     rows.append(Row(first + done, first + start + reader.line_num - 1, cells))

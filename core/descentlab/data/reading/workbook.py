@@ -32,6 +32,7 @@ class SheetGrid(Grid):
     def __init__(self, sheet: "CalamineSheet", tick: Callable[[], None]) -> None:
         check_cells(sheet.height, sheet.width)
         self.name = sheet.name
+        self._tick = tick
         self._step = max(1, _CELLS_AT_ONCE // max(1, sheet.width))
         self._rows: list[tuple[Any, ...]] = []
         rows = map(tuple, sheet.iter_rows() if sheet.height else ())
@@ -42,7 +43,9 @@ class SheetGrid(Grid):
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         last = min(last, self.n_lines)
-        return ((start, min(start + self._step - 1, last)) for start in range(first, last + 1, self._step))
+        for start in range(first, last + 1, self._step):
+            self._tick()
+            yield start, min(start + self._step - 1, last)
 
     def split(self, first: int, last: int) -> list[Row]:
         rows = enumerate(self._rows[first - 1 : last], first)

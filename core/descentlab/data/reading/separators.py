@@ -9,6 +9,7 @@ from descentlab.data.reading.notes import Notes
 from descentlab.data.reading.text import DELIMITERS, Lines, TextGrid
 
 _TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?[.,]?\d[\d.,:/eE+-]{0,30}\s+[-+]?[.,]?\d[\d.,eE+-]{0,30}(?!\S)")
+_NUMBER_AND_QUOTE = re.compile(r'[-+]?[\d.,]+\s+"\w')
 # Words hold spaces far more often than they hold the other separators.
 _DOUBT_ABOUT_SPACES = 0.85
 
@@ -65,7 +66,7 @@ def _looks_like_several(cell: str, separator: str, is_number: bool) -> bool:
         return " " in cell and separator in ("comma", "none")
     others = "\t;|," if separator == "spaces" else "\t;|"
     has_other = any(other in cell for other in others) and any(map(str.isdigit, cell))
-    return has_other or _TWO_NUMBERS.search(cell) is not None
+    return has_other or bool(_TWO_NUMBERS.search(cell) or _NUMBER_AND_QUOTE.match(cell))
 
 
 def _comma_or_decimal_mark(lines: Lines, rows: list[Row], uneven: bool, notes: Notes) -> str:

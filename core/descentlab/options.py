@@ -81,6 +81,12 @@ def option(
     return field(default=default, metadata=facts | {"choices": choices, "blank": blank, "rare": rare})
 
 
+def checked_seed(seed: Any) -> int:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise OptionError(f"A seed must be a whole number from 0 up, not {seed!r}.")
+    return int(seed)
+
+
 @cache
 def declared(cls: type["Options"]) -> tuple[Option, ...]:
     """The settings of a class, in the order of declaration. Plain dataclass fields are not among them."""
@@ -102,6 +108,10 @@ class Options:
         for setting in declared(type(self)):
             if values[setting.name] is not setting.default:
                 values[setting.name] = setting.checked(values[setting.name])
+
+    def unused(self) -> set[str]:
+        """The settings that have no effect, given the others. Forms hide them."""
+        return set()
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON values."""

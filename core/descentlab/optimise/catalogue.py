@@ -1,0 +1,88 @@
+"""Every optimiser and line search, by key and by family."""
+
+from dataclasses import replace
+from typing import Any
+
+from descentlab.errors import OptionError
+from descentlab.optimise.direction import DirectionMethod
+from descentlab.optimise.line_search.backtracking import Adaptive, Fixed, Halving
+from descentlab.optimise.line_search.golden import Golden
+from descentlab.optimise.line_search.line import LineSearch
+from descentlab.optimise.line_search.wolfe import Wolfe
+from descentlab.optimise.methods.auto import Auto
+from descentlab.optimise.methods.conjugate import FletcherReeves, HestenesStiefel, PolakRibiere
+from descentlab.optimise.methods.marquardt import Bayesian, LevenbergMarquardt
+from descentlab.optimise.methods.momentum import Momentum
+from descentlab.optimise.methods.newton import GaussNewton, NaturalGradient, Newton, PseudoGaussNewton
+from descentlab.optimise.methods.per_weight import Adam, Rprop
+from descentlab.optimise.methods.quasi_newton import Bfgs, Dfp, Lbfgs, OneStepSecant, Sr1
+from descentlab.optimise.methods.scaled_conjugate import ScaledConjugateGradient
+from descentlab.optimise.methods.simplex import NelderMead
+from descentlab.optimise.methods.steepest import GradientDescent, NormalisedGradient
+from descentlab.optimise.optimiser import Optimiser
+from descentlab.options import Options, declared
+
+FAMILIES: dict[str, tuple[type[Optimiser], ...]] = {
+    "Recommended": (Auto,),
+    "Gradient": (Momentum, GradientDescent, NormalisedGradient, NaturalGradient),
+    "Conjugate gradient": (FletcherReeves, PolakRibiere, HestenesStiefel, ScaledConjugateGradient),
+    "Quasi-Newton": (OneStepSecant, Dfp, Bfgs, Sr1, Lbfgs),
+    "Newton and Gauss-Newton": (PseudoGaussNewton, GaussNewton, LevenbergMarquardt, Bayesian, Newton),
+    "Yardsticks": (Rprop, Adam, NelderMead),
+}
+OPTIMISERS = {method.key: method for family in FAMILIES.values() for method in family}
+LINE_SEARCHES: dict[str, type[LineSearch]] = {
+    search.key: search for search in (Fixed, Halving, Adaptive, Golden, Wolfe)
+}
+_MATLAB_NAMES = {method.matlab: key for key, method in OPTIMISERS.items() if method.matlab}
+
+
+def choose(optimiser: str | Optimiser, line_search: str | LineSearch | None = None) -> Optimiser:
+    """An optimiser from its key, its MATLAB name or its options, with another line search if one is given."""
+    if not isinstance(optimiser, Optimiser):
+        name = str(optimiser).lower()
+        optimiser = Optimiser.named(_MATLAB_NAMES.get(name, name))()
+    if line_search is None:
+        return optimiser
+    if not isinstance(optimiser, DirectionMethod):
+        raise OptionError(f"{optimiser.title} chooses its own steps and takes no line search.")
+    if line_search == optimiser.line_search.key:
+        return optimiser
+    if not isinstance(line_search, LineSearch):
+        line_search = LineSearch.named(line_search)()
+    return replace(optimiser, line_search=line_search)
+
+
+def make_optimiser(name: str, **options: Any) -> Optimiser:
+    """An options object, such as optimiser("momentum", rate=0.001)."""
+    search = options.pop("line_search", None)
+    key = choose(name).key
+    return choose(Optimiser.from_dict({"key": key} | options), search)
+
+
+def make_line_search(name: str, **options: Any) -> LineSearch:
+    """An options object, such as line_search("wolfe", c1=0.25, c2=0.5)."""
+    return LineSearch.from_dict({"key": name} | options)
+
+
+def describe(optimiser: Optimiser, name: str = "") -> str:
+    """Its title, or `name`, with whatever differs from its defaults."""
+    changes = _changes(optimiser, type(optimiser)())
+    return (name or optimiser.title) + (f" ({', '.join(changes)})" if changes else "")
+
+
+def _changes(options: Options, usual: Options) -> list[str]:
+    changes = []
+    for setting in declared(type(options)):
+        value, default = getattr(options, setting.name), getattr(usual, setting.name)
+        name = setting.name.replace("_", " ")
+        if value == default:
+            continue
+        if isinstance(value, LineSearch):
+            same = value.key == default.key
+            changes += _changes(value, default) if same else [value.key, *_changes(value, type(value)())]
+        elif isinstance(value, bool) or value is None:
+            changes.append(name if value else f"no {name}")
+        else:
+            changes.append(f"{name} {value:.6g}")
+    return changes

@@ -1,0 +1,167 @@
+"""Runs an optimiser. The only owner of stopping, checks for overflow, counting and timing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from math import inf, isfinite, nan, sqrt
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from descentlab.arrays import Floats
+from descentlab.errors import Cancelled, DataError
+from descentlab.optimise.history import History, Trail
+from descentlab.optimise.objective import Counted, Objective
+from descentlab.optimise.optimiser import Optimiser, Step
+from descentlab.optimise.stopping import Cause, Ending, Stopping
+
+# A cost this many times the first will not come back, though it may take long to overflow.
+_DIVERGED = 1e15
+# So many epochs in a row, each changing the cost by less than this share, are no progress.
+_FLAT_EPOCHS, _FLAT_CHANGE = 30, 1e-12
+
+# At a point: the training and held-out errors in the user's units, and the score that early stopping
+# minimises, which is NaN without validation rows.
+Measure = Callable[[Floats], tuple[float, float, float]]
+
+
+@dataclass
+class Record:
+    """All that a descent leaves behind. It holds no objective, so it can be stored or sent elsewhere."""
+
+    trail: Trail
+    history: History = field(default_factory=History)
+    ending: Ending | None = None
+    # The epoch whose weights are the result, and those weights.
+    kept: tuple[int, Floats] | None = None
+    best: tuple[int, Floats] | None = None
+    best_score: float = inf
+    # Epochs at which the optimiser lost its memory and began afresh; a replay must do the same.
+    fresh_starts: list[int] = field(default_factory=list)
+
+    def copy(self, most_snapshots: int | None = None) -> "Record":
+        """Fields are read in the reverse of the order in which a step writes them, so that they agree."""
+        ending, kept, best, score = self.ending, self.kept, self.best, self.best_score
+        trail = Trail.restored(*self.trail.snapshots(most_snapshots))
+        history = History(self.history.records[: trail.latest[0] + 1].copy())
+        return Record(trail, history, ending, kept, best, score, list(self.fresh_starts))
+
+    def end(self, cause: Cause, stopping: Stopping, optimiser: Optimiser) -> Ending:
+        kept, addition = self.trail.latest, ""
+        if cause == "diverged":
+            addition = optimiser.if_diverged
+        elif cause != "goal" and stopping.patience and self.best:
+            kept = self.best
+            addition = f"Kept the weights of epoch {kept[0]:,}, the best on the validation rows."
+        self.kept, self.ending = kept, Ending.after(cause, self.trail.latest[0], addition)
+        return self.ending
+
+
+class Descent:
+    """Moves `record` on, from where it stands."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        optimiser: Optimiser,
+        record: Record,
+        measure: Measure | None = None,
+    ) -> None:
+        optimiser.check_size(len(record.trail.latest[1]))
+        self.record, self.optimiser = record, optimiser
+        self._objective = Counted(objective)
+        self._measure = measure
+        self._steps: Iterator[Step] | None = None
+        self._seconds = 0.0
+        self._flat = 0
+        self._cost = self._first_cost = self._sse = self._norm = inf
+        if record.history.length:
+            history = record.history
+            self._seconds, self._first_cost = float(history["seconds"][-1]), float(history["cost"][0])
+            self._objective.evaluations = int(history["evaluations"][-1])
+
+    def run(self, stopping: Stopping, pause: Callable[[], Any] | None = None) -> Ending | None:
+        """Step until a rule ends the run or, giving None, until `pause` is true after an epoch."""
+        record = self.record
+        record.ending = record.kept = None
+        with np.errstate(all="ignore"):
+            try:
+                if self._steps is None:
+                    self._begin()
+                while not (cause := self._met(stopping) or self._advance()):
+                    if pause and pause():
+                        cause = self._met(stopping)
+                        break
+            except Cancelled:
+                self._steps, cause = None, "stopped"
+        return record.end(cause, stopping, self.optimiser) if cause else None
+
+    def _begin(self) -> None:
+        epoch, start = self.record.trail.latest
+        began = perf_counter()
+        steps = self.optimiser.steps(self._objective, start)
+        step = next(steps)
+        self._seconds += perf_counter() - began
+        self._flat = 0
+        if self.record.history.length:
+            self._cost = step.cost
+            if epoch not in self.record.fresh_starts:
+                self.record.fresh_starts.append(epoch)
+        else:
+            self._first_cost = step.cost
+            if not self._note(step):
+                raise DataError("The cost overflows at the starting weights. Turn scaling on, or start smaller.")
+        self._steps = steps
+
+    def _advance(self) -> Cause | None:
+        assert self._steps is not None
+        began = perf_counter()
+        step = next(self._steps, None)
+        self._seconds += perf_counter() - began
+        if step is not None and self._note(step):
+            return None
+        self._steps = None
+        return "stalled" if step is None else "diverged"
+
+    def _note(self, step: Step) -> bool:
+        """Record a step, unless it has blown up. Work done here is for display, and is not counted."""
+        w, cost, g, rate, _, facts = step
+        if not isfinite(cost) or cost > _DIVERGED * (abs(self._first_cost) + 1):
+            return False
+        sse, held_out, score = self._measure(w) if self._measure else (2 * cost, nan, nan)
+        if g is None:
+            g = self._objective.inner.cost_and_gradient(w)[1]
+        norm = sqrt(g.dot(g))
+        if not isfinite(norm):
+            return False
+        record, epoch = self.record, self.record.history.length
+        self._flat = self._flat + 1 if abs(self._cost - cost) <= _FLAT_CHANGE * abs(cost) else 0
+        self._cost, self._sse, self._norm = cost, sse, norm
+        extras: Any = facts.get("damping", nan), facts.get("effective_weights", nan)
+        record.history.append((cost, sse, held_out, norm, rate, *extras, self._objective.evaluations, self._seconds))
+        if epoch:
+            record.trail.add(epoch, w)
+        if score < record.best_score:
+            record.best_score, record.best = score, (epoch, w)
+        return True
+
+    def _met(self, stopping: Stopping) -> Cause | None:
+        epoch, best = self.record.history.length - 1, self.record.best
+        if stopping.goal is not None and self._sse <= stopping.goal:
+            return "goal"
+        if self._norm <= (stopping.min_gradient or 0.0):
+            return "gradient"
+        if best and stopping.patience and epoch - best[0] >= stopping.patience:
+            return "validation"
+        if epoch >= stopping.max_epochs:
+            return "epochs"
+        if stopping.max_seconds is not None and self._seconds >= stopping.max_seconds:
+            return "time"
+        return "stalled" if self._flat >= _FLAT_EPOCHS else None
+
+
+def minimise(objective: Objective, start: Floats, optimiser: Optimiser, stopping: Stopping) -> Record:
+    """Run any objective to the end. Its "sse" is taken to be twice the cost."""
+    record = Record(Trail(np.array(start, dtype=float)))
+    Descent(objective, optimiser, record).run(stopping)
+    return record

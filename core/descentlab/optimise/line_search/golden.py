@@ -1,0 +1,49 @@
+"""Golden-section search (Kiefer, 1953)."""
+
+from dataclasses import dataclass
+from math import inf
+
+from descentlab.optimise.line_search.line import Line, LineSearch, Search
+from descentlab.options import option
+
+_RATIO = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Golden(LineSearch):
+    key, title = "golden", "Golden section"
+
+    reach: float = option(
+        1.0, "Reach", "The furthest that the weights may move in one epoch.", low=1e-12, high=1e12, rare=True
+    )
+    tolerance: float = option(
+        1e-4, "Tolerance", "The search ends when the bracket's half-width is below this.", low=1e-14, rare=True
+    )
+
+    def start(self) -> Search:
+        return self._search
+
+    def _search(self, line: Line) -> float | None:
+        if not 0 < line.length < inf:
+            return None
+        # Distances are along the unit direction: on the raw one the interval is often far too short or long.
+        unit = 1 / line.length
+        low, high = 0.0, self.reach * unit
+        narrowest = max(2 * self.tolerance * unit, 1e-15 * high)
+        left, right = high - _RATIO * high, _RATIO * high
+        left_cost, right_cost = line.cost(left), line.cost(right)
+        while high - low > narrowest:
+            if left_cost <= right_cost:
+                high, right, right_cost = right, left, left_cost
+                left = high - _RATIO * (high - low)
+                left_cost = line.cost(left)
+            else:
+                low, left, left_cost = left, right, right_cost
+                right = low + _RATIO * (high - low)
+                right_cost = line.cost(right)
+        cost, step = min((left_cost, left), (right_cost, right))
+        if cost < line.start_cost:
+            return step
+        # The minimum is nearer than the tolerance, or the bracket closed on a higher valley.
+        found = line.backtrack(step / 2, 0.5)
+        return found[0] if found else None

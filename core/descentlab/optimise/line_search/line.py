@@ -1,0 +1,68 @@
+"""The function that a line search sees, and what every search is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from math import inf, isfinite, sqrt
+from typing import Any
+
+from descentlab.arrays import Floats
+from descentlab.optimise.objective import Objective
+from descentlab.options import Family
+
+
+class Line:
+    """The cost at w + step × direction. A cost that is not finite reads as infinity."""
+
+    def __init__(self, objective: Objective, w: Floats, cost: float, gradient: Floats, direction: Floats):
+        self._objective, self._w, self.direction = objective, w, direction
+        self.start_cost = cost
+        self.start_slope = float(gradient.dot(direction))
+        self._step = 0.0
+        self._point = w, cost, gradient
+
+    @property
+    def length(self) -> float:
+        return sqrt(self.direction.dot(self.direction))
+
+    def cost(self, step: float) -> float:
+        cost = self._objective.cost(self._w + step * self.direction)
+        return cost if isfinite(cost) else inf
+
+    def cost_and_slope(self, step: float) -> tuple[float, float]:
+        _, cost, gradient = self.point(step)
+        slope = float(gradient.dot(self.direction))
+        return (cost, slope) if isfinite(cost + slope) else (inf, inf)
+
+    def point(self, step: float) -> tuple[Floats, float, Floats]:
+        """Weights, cost and gradient. They are free where `cost_and_slope` was called last."""
+        if step != self._step:
+            w = self._w + step * self.direction
+            self._step, self._point = step, (w, *self._objective.cost_and_gradient(w))
+        return self._point
+
+    def backtrack(self, step: float, factor: float) -> tuple[float, float] | None:
+        """The first of step, step × factor, ... at which the cost falls, and that cost."""
+        # Below this step, the fall that the slope promises is lost in rounding.
+        smallest = max(1e-16 * abs(self.start_cost / self.start_slope), 1e-300)
+        while smallest < step < inf:
+            if (cost := self.cost(step)) < self.start_cost:
+                return step, cost
+            step *= factor
+        return None
+
+
+Search = Callable[[Line], float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineSearch(Family):
+    def start(self) -> Search:
+        """A search for one run, which may remember earlier lines. It gives None if no step lowers the cost."""
+        raise NotImplementedError
+
+    @classmethod
+    def members(cls) -> Mapping[str, Any]:
+        # The catalogue imports every search, and they import this module.
+        found: Mapping[str, Any] = import_module("descentlab.optimise.catalogue").LINE_SEARCHES
+        return found

@@ -1,0 +1,46 @@
+"""Nonlinear conjugate gradients: d = -g + beta d, with three choices of beta."""
+
+from dataclasses import dataclass
+
+from descentlab.arrays import Floats
+from descentlab.optimise.direction import Move, RememberingMethod, Rule
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import Facts
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConjugateGradient(RememberingMethod):
+    def beta(self, g: Floats, old_g: Floats, d: Floats) -> float:
+        raise NotImplementedError
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        return self._direction
+
+    def _direction(self, w: Floats, move: Move) -> tuple[Floats, Facts]:
+        beta = self.beta(move.gradient, move.old_gradient, move.direction)
+        return beta * move.direction - move.gradient, {"beta": beta}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FletcherReeves(ConjugateGradient):
+    key, title, matlab = "cg-fr", "Fletcher-Reeves", "traincgf"
+
+    def beta(self, g: Floats, old_g: Floats, d: Floats) -> float:
+        return float(g.dot(g) / old_g.dot(old_g))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolakRibiere(ConjugateGradient):
+    key, title, matlab = "cg-pr", "Polak-Ribière", "traincgp"
+
+    def beta(self, g: Floats, old_g: Floats, d: Floats) -> float:
+        return float(g.dot(g - old_g) / old_g.dot(old_g))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HestenesStiefel(ConjugateGradient):
+    key, title = "cg-hs", "Hestenes-Stiefel"
+
+    def beta(self, g: Floats, old_g: Floats, d: Floats) -> float:
+        q = g - old_g
+        return float(g.dot(q) / d.dot(q))

@@ -1,0 +1,153 @@
+"""Levenberg (1944) and Marquardt (1963), plain and with MacKay's (1992) evidence updates of the decay."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import Floats
+from descentlab.optimise.linear import damped, damped_step
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import Optimiser, Step
+from descentlab.options import option
+
+# The damping's factor doubles with each failure, so this many multiply it by 1e23.
+_MAX_FAILURES = 12
+
+
+class Accepted(NamedTuple):
+    weights: Floats
+    cost: float
+    damping: float
+    gain: float
+    next_damping: float
+
+
+def damp_until_lower(
+    cost: float,
+    g: Floats,
+    damping: float,
+    solve: Callable[[float], Floats],
+    attempt: Callable[[Floats, float], tuple[Floats, float]],
+    tries: int = _MAX_FAILURES,
+) -> Accepted | None:
+    """Raise the damping until a step lowers the cost, then adapt it by Nielsen's (1999) rule.
+
+    `solve` gives the step for a damping; `attempt` gives the weights and cost to which a step leads.
+    """
+    for failures in range(1, tries + 1):
+        d = solve(damping)
+        promised = float(damping * d.dot(d) - d.dot(g)) / 2
+        if promised > 1e-16 * cost:
+            weights, new_cost = attempt(d, damping)
+            if new_cost < cost:
+                gain = (cost - new_cost) / promised
+                factor = max(1 / 3, 1 - (2 * min(gain, 1.0) - 1) ** 3)
+                return Accepted(weights, new_cost, damping, gain, max(damping * factor, 1e-300))
+        elif promised >= 0:
+            break
+        damping *= 2**failures
+    return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LevenbergMarquardt(Optimiser):
+    key, title, matlab = "lm", "Levenberg-Marquardt", "trainlm"
+    matrices, watch = 4, "damping"
+
+    damping: float = option(
+        1e-3,
+        "First damping",
+        "The damping at the start, as a share of the largest curvature along one weight.",
+        low=1e-15,
+        high=1e15,
+    )
+
+    def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
+        cost, g = objective.cost_and_gradient(w)
+        yield Step(w, cost, g)
+        damping = 0.0
+        while found := self._epoch(objective, w, cost, g, objective.gauss_newton(w), damping):
+            d, w, damping = found.weights - w, found.weights, found.next_damping
+            cost, g = objective.cost_and_gradient(w)
+            yield Step(w, cost, g, 1.0, d, {"damping": found.damping, "gain": found.gain})
+
+    def _epoch(
+        self,
+        objective: Counted,
+        w: Floats,
+        cost: float,
+        g: Floats,
+        matrix: Floats,
+        damping: float,
+        more_decay: float = 0.0,
+    ) -> Accepted | None:
+        """One step on the cost plus more_decay |w|² / 2, whose gradient is `g`."""
+
+        def attempt(d: Floats, damping: float) -> tuple[Floats, float]:
+            trial = w + d
+            return trial, objective.cost(trial) + penalty(trial)
+
+        def penalty(weights: Floats) -> float:
+            return more_decay * float(weights.dot(weights)) / 2 if more_decay else 0.0
+
+        return damp_until_lower(
+            cost + penalty(w),
+            g,
+            damping or self.damping * float(matrix.diagonal().max()),
+            lambda damping: damped_step(matrix, g, damping + more_decay),
+            attempt,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bayesian(LevenbergMarquardt):
+    """As combined by Foresee and Hagan (1997). Steps report the objective's own cost, so that races are fair."""
+
+    key, title, matlab = "bayesian", "Bayesian regularisation", "trainbr"
+    matrices, watch = 5, "effective_weights"
+
+    warm_up: int = option(
+        10,
+        "Epochs before updates",
+        "The evidence is only meaningful near a fit; updating sooner can shrink every weight to zero.",
+        low=0,
+        rare=True,
+    )
+
+    def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
+        cost, g = objective.cost_and_gradient(w)
+        yield Step(w, cost, g)
+        given, residuals = objective.inner.decay, objective.inner.residual_count
+        decay, damping = given or 1e-3, 0.0
+        for epoch in count():
+            matrix = objective.gauss_newton(w)
+            effective = _effective_weights(matrix, given, decay)
+            if epoch >= self.warm_up and (length2 := float(w.dot(w))):
+                sse = max(2 * cost - given * length2, 0.0)
+                best = effective * sse / (max(residuals - effective, 1.0) * length2)
+                # A leap in the decay would leave the weights far from the fit that the evidence assumes.
+                decay = min(max(best, decay / 4, 1e-300), decay * 2)
+            more = decay - given
+            found = self._epoch(objective, w, cost, g + more * w, matrix, damping, more)
+            if found is None:
+                if epoch >= self.warm_up:
+                    return
+                continue
+            d, w, damping = found.weights - w, found.weights, found.next_damping
+            cost, g = objective.cost_and_gradient(w)
+            facts = {"damping": found.damping, "decay": decay, "effective_weights": effective}
+            yield Step(w, cost, g + more * w, 1.0, d, facts)
+
+
+def _effective_weights(matrix: Floats, given: float, decay: float) -> float:
+    """How many weights the data determine, where `matrix` is J'J + given I."""
+    # Below this share of the trace, a decay is lost in the rounding of J'J.
+    decay = max(decay, 1e-14 * float(matrix.trace()))
+    try:
+        free = decay * float(np.linalg.inv(damped(matrix, decay - given)).trace())
+    except np.linalg.LinAlgError:
+        return 0.0
+    return min(max(len(matrix) - free, 0.0), len(matrix))

@@ -1,0 +1,52 @@
+"""Backpropagation with momentum (Rumelhart, Hinton and Williams, 1986)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf, sqrt
+
+from descentlab.arrays import Floats
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import Optimiser, Step
+from descentlab.options import option
+
+# Steps are stable below 2 (1 + momentum) / curvature. The margin lets the curvature grow in training.
+_SAFE_RATE = 0.2
+_POWER_ITERATIONS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Momentum(Optimiser):
+    key, title, matlab = "momentum", "Backpropagation with momentum", "traingdm"
+    if_diverged = "Lower the learning rate or the momentum."
+
+    rate: float | None = option(
+        None,
+        "Learning rate",
+        "Multiplies the gradient in every step. Left empty, it is set from the largest curvature at the start.",
+        low=1e-300,
+        blank="automatic",
+    )
+    momentum: float = option(
+        0.9, "Momentum", "The share of the last step that is repeated.", low=0, high=0.9999
+    )
+
+    def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
+        cost, g = objective.cost_and_gradient(w)
+        yield Step(w, cost, g)
+        rate = self.rate or _SAFE_RATE / _largest_curvature(objective, w, g)
+        facts = {"momentum": self.momentum}
+        d = 0 * w
+        while True:
+            d = self.momentum * d - g
+            w = w + rate * d
+            cost, g = objective.cost_and_gradient(w)
+            yield Step(w, cost, g, rate, d, facts)
+
+
+def _largest_curvature(objective: Counted, w: Floats, g: Floats) -> float:
+    """Power iteration on differences of the gradient."""
+    probe, v = 1e-5, g
+    for _ in range(_POWER_ITERATIONS):
+        v = (objective.cost_and_gradient(w + probe * v / sqrt(v.dot(v)))[1] - g) / probe
+    curvature = sqrt(v.dot(v))
+    return curvature if 0 < curvature < inf else 1.0

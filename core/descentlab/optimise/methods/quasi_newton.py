@@ -1,0 +1,139 @@
+"""Methods that learn the inverse Hessian H from each step p and the change q that it made in the gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descentlab.arrays import Floats
+from descentlab.optimise.direction import Move, RememberingMethod, Rule, restart_option, search_option
+from descentlab.optimise.line_search.line import LineSearch
+from descentlab.optimise.line_search.wolfe import Wolfe
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import Facts
+from descentlab.options import option
+
+SKIPPED = "Update skipped, as its denominator was not safe"
+
+
+def _pair(move: Move) -> tuple[Floats, Floats, float]:
+    p, q = move.rate * move.direction, move.gradient - move.old_gradient
+    return p, q, float(p.dot(q))
+
+
+def _safely_positive(product: float, a: Floats, b: Floats) -> bool:
+    """Whether a'b is more than rounding: the cosine of their angle is above 1e-8."""
+    return product > 0 and bool(product * product > 1e-16 * a.dot(a) * b.dot(b))
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuasiNewton(RememberingMethod):
+    matrices = 2
+
+    def correction(self, p: Floats, q: Floats, pq: float, hq: Floats) -> Floats | None:
+        """What to add to H so that H q = p, or None to leave it."""
+        raise NotImplementedError
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        inverse = np.eye(size)
+
+        def direction(w: Floats, move: Move) -> tuple[Floats, Facts]:
+            p, q, pq = _pair(move)
+            correction = self.correction(p, q, pq, inverse.dot(q))
+            if correction is None:
+                return -inverse.dot(move.gradient), {"pq": pq, "event": SKIPPED}
+            np.add(inverse, correction, inverse)
+            return -inverse.dot(move.gradient), {"pq": pq}
+
+        return direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dfp(QuasiNewton):
+    key, title = "dfp", "DFP"
+
+    def correction(self, p: Floats, q: Floats, pq: float, hq: Floats) -> Floats | None:
+        if not _safely_positive(pq, p, q):
+            return None
+        return np.array((p, hq)).T @ np.array((p / pq, hq / -q.dot(hq)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bfgs(QuasiNewton):
+    key, title, matlab = "bfgs", "BFGS", "trainbfg"
+
+    line_search: LineSearch = search_option(Wolfe(c2=0.9))
+    restart: bool = restart_option(False)
+
+    def correction(self, p: Floats, q: Floats, pq: float, hq: Floats) -> Floats | None:
+        if not _safely_positive(pq, p, q):
+            return None
+        u = ((1 + q.dot(hq) / pq) / 2 * p - hq) / pq
+        factors = np.array((u, p, u))
+        correction: Floats = factors[:2].T.dot(factors[1:])  # u p' + p u'
+        return correction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sr1(QuasiNewton):
+    key, title = "sr1", "Symmetric rank one"
+
+    restart: bool = restart_option(False)
+
+    def correction(self, p: Floats, q: Floats, pq: float, hq: Floats) -> Floats | None:
+        miss = p - hq
+        denominator = float(miss.dot(q))
+        return np.outer(miss, miss / denominator) if _safely_positive(abs(denominator), miss, q) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneStepSecant(RememberingMethod):
+    """Battiti (1992): the BFGS direction when the previous H is taken to be I."""
+
+    key, title, matlab = "oss", "One-step secant", "trainoss"
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        return self._direction
+
+    def _direction(self, w: Floats, move: Move) -> tuple[Floats, Facts]:
+        p, q, pq = _pair(move)
+        g = move.gradient
+        if not _safely_positive(pq, p, q):
+            return -g, {"a": 0.0, "b": 0.0, "event": SKIPPED}
+        b = p.dot(g) / pq
+        a = q.dot(g) / pq - (1 + q.dot(q) / pq) * b
+        return a * p + b * q - g, {"a": a, "b": b}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lbfgs(RememberingMethod):
+    """Liu and Nocedal (1989), in the matrix form of Byrd, Nocedal and Schnabel (1994), which has no loop."""
+
+    key, title = "lbfgs", "L-BFGS"
+
+    line_search: LineSearch = search_option(Wolfe(c2=0.9))
+    restart: bool = restart_option(False)
+    memory: int = option(30, "Memory", "How many of the latest steps are remembered.", low=1, high=200)
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        ps, qs, pqs = np.zeros((self.memory, size)), np.zeros((self.memory, size)), np.zeros(self.memory)
+        # The inverse of the triangle of p_i'q_j for i no later than j. Empty slots hold zeros throughout.
+        triangle = np.zeros((self.memory, self.memory))
+        slot, scale = 0, 1.0
+
+        def direction(w: Floats, move: Move) -> tuple[Floats, Facts]:
+            nonlocal slot, scale
+            p, q, pq = _pair(move)
+            facts: dict[str, float | str] = {"pq": pq}
+            if _safely_positive(pq, p, q):
+                triangle[slot] = triangle[:, slot] = 0.0
+                triangle[:, slot] = triangle.dot(ps.dot(q)) / -pq
+                ps[slot], qs[slot], pqs[slot], triangle[slot, slot] = p, q, pq, 1 / pq
+                slot, scale = (slot + 1) % self.memory, pq / q.dot(q)
+            else:
+                facts["event"] = SKIPPED
+            facts["scale"] = scale
+            first = triangle.dot(ps.dot(move.gradient))
+            d = scale * (first.dot(qs) - move.gradient)
+            return d - (pqs * first + qs.dot(d)).dot(triangle).dot(ps), facts
+
+        return direction

@@ -1,0 +1,68 @@
+"""Møller's (1993) scaled conjugate gradient, which takes its step from the curvature, with no search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+
+from descentlab.arrays import Floats
+from descentlab.optimise.direction import restart_option
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import Optimiser, Step
+from descentlab.options import option
+
+# Keeps the damping from underflowing to 0, from which no multiple could bring it back.
+_LEAST_DAMPING = 1e-15
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScaledConjugateGradient(Optimiser):
+    key, title, matlab = "scg", "Scaled conjugate gradient", "trainscg"
+
+    damping: float = option(
+        1e-6, "First damping", "Added to the curvature along the direction at the start.", low=1e-15, rare=True
+    )
+    exact: bool = option(
+        True, "Exact curvature", "Use the exact Hessian-vector product, not a difference of two gradients."
+    )
+    restart: bool = restart_option(True)
+
+    def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
+        cost, g = objective.cost_and_gradient(w)
+        yield Step(w, cost, g)
+        damping, d, beta, age, moved = self.damping, -g, 0.0, 0, True
+        while True:
+            facts: dict[str, float | str] = {}
+            if moved:
+                if (self.restart and age >= len(w)) or not d.dot(g) < 0:
+                    d, beta, age, facts["event"] = -g, 0.0, 0, "Restart"
+                mu, length2 = -d.dot(g), d.dot(d)
+                curvature = d.dot(self._hessian_product(objective, w, g, d))
+            delta = curvature + damping * length2
+            if delta <= 0:
+                damping = 2 * (damping - delta / length2)
+                delta = curvature + damping * length2
+            rate = float(mu / delta)
+            if not 1e-16 * abs(cost) < rate * mu:
+                return
+            trial = w + rate * d
+            trial_cost, trial_g = objective.cost_and_gradient(trial)
+            gain = 2 * delta * (cost - trial_cost) / mu**2 if isfinite(trial_cost) else -3.0
+            facts |= {"beta": beta, "damping": damping, "gain": gain}
+            if gain >= 0.75:
+                damping = max(damping / 4, _LEAST_DAMPING)
+            elif gain < 0.25:
+                damping += delta * (1 - gain) / length2
+            if moved := gain >= 0:
+                yield Step(trial, trial_cost, trial_g, rate, d, facts)
+                beta = trial_g.dot(trial_g - g) / mu
+                w, cost, g, d, age = trial, trial_cost, trial_g, beta * d - trial_g, age + 1
+            else:
+                yield Step(w, cost, g, 0.0, d, facts | {"event": "Step rejected, as the cost rose"})
+
+    def _hessian_product(self, objective: Counted, w: Floats, g: Floats, d: Floats) -> Floats:
+        if self.exact:
+            return objective.hessian_product(w, d)
+        probe = 5e-5 / np.linalg.norm(d)
+        return (objective.cost_and_gradient(w + probe * d)[1] - g) / probe

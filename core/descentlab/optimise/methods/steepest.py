@@ -1,0 +1,44 @@
+"""Methods that search straight downhill."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+from descentlab.arrays import Floats
+from descentlab.optimise.direction import DirectionMethod, Move, Rule, search_option
+from descentlab.optimise.line_search.backtracking import Adaptive, Halving
+from descentlab.optimise.line_search.line import LineSearch
+from descentlab.optimise.objective import Counted
+from descentlab.optimise.optimiser import NO_FACTS, Facts
+from descentlab.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradientDescent(DirectionMethod):
+    key, title, matlab = "gradient-descent", "Gradient descent", "traingd"
+
+    line_search: LineSearch = search_option(Halving())
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        return lambda w, move: (-move.gradient, NO_FACTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalisedGradient(DirectionMethod):
+    key, title = "normalised-gradient", "Normalised gradient"
+
+    line_search: LineSearch = search_option(Adaptive())
+    momentum: float = option(
+        0.0, "Momentum", "The share of the last direction that is added to the new one.", low=0, high=0.999
+    )
+
+    def rule(self, objective: Counted, size: int) -> Rule:
+        facts = {"momentum": self.momentum}
+
+        def direction(w: Floats, move: Move) -> tuple[Floats, Facts]:
+            g = move.gradient
+            d = g / -sqrt(g.dot(g))
+            if self.momentum:
+                d += move.direction * (self.momentum / (sqrt(move.direction.dot(move.direction)) or 1.0))
+            return d, facts
+
+        return direction

@@ -1,0 +1,53 @@
+"""When a run ends, and the sentence that says why."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from descentlab.options import Options, option
+
+MAX_EPOCHS = 10_000_000
+
+Cause = Literal["goal", "epochs", "gradient", "time", "stalled", "validation", "diverged", "stopped"]
+
+_SENTENCES: dict[Cause, str] = {
+    "goal": "Reached the error goal after {epochs}.",
+    "epochs": "Stopped at the limit of {epochs}.",
+    "gradient": "Found a flat point after {epochs}: the gradient norm fell below its limit.",
+    "time": "Ran out of time after {epochs}.",
+    "stalled": "Made no more progress after {epochs}: the cost has stopped falling.",
+    "validation": "Stopped early after {epochs}: the validation error was no longer falling.",
+    "diverged": "Diverged after {epochs}; the last finite weights are kept.",
+    "stopped": "Stopped by you after {epochs}.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopping(Options):
+    goal: float | None = option(
+        None, "Error goal", "Stop at this sum of squared training errors (SSE), in the target's units.", low=0
+    )
+    max_epochs: int = option(500, "Epochs", "Stop after this many steps.", low=0, high=MAX_EPOCHS)
+    patience: int | None = option(
+        30,
+        "Patience",
+        "With validation rows: stop when their error has not improved for this many epochs, and keep the "
+        "weights that were best on them.",
+        low=1,
+        rare=True,
+    )
+    min_gradient: float | None = option(
+        1e-10, "Gradient norm", "Stop when the gradient is shorter than this.", low=0, rare=True
+    )
+    max_seconds: float | None = option(
+        None, "Seconds", "Stop after this much computing time.", low=0, rare=True
+    )
+
+
+class Ending(NamedTuple):
+    cause: Cause
+    sentence: str
+
+    @classmethod
+    def after(cls, cause: Cause, epochs: int, addition: str = "") -> "Ending":
+        sentence = _SENTENCES[cause].format(epochs=f"{epochs:,} epoch{'' if epochs == 1 else 's'}")
+        return cls(cause, f"{sentence} {addition}".rstrip())

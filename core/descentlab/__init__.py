@@ -6,21 +6,59 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from descentlab.data.reading import read_table as read_table
-    from descentlab.errors import DataError as DataError
+    from descentlab.data.choices import prepare_table as prepare
+    from descentlab.data.formula import Formula
+    from descentlab.data.reading import read_table
+    from descentlab.data.roles import stack_months
+    from descentlab.errors import DataError, OptionError
+    from descentlab.model.model import Model
+    from descentlab.optimise.catalogue import make_line_search as line_search
+    from descentlab.optimise.catalogue import make_optimiser as optimiser
+    from descentlab.storage.model_file import load_model
+    from descentlab.study.api import autofit, compare, train
+    from descentlab.study.setup import built_in_table
+
+__all__ = [
+    "DataError",
+    "Formula",
+    "Model",
+    "OptionError",
+    "autofit",
+    "built_in_table",
+    "compare",
+    "line_search",
+    "load_model",
+    "optimiser",
+    "prepare",
+    "read_table",
+    "stack_months",
+    "train",
+]
 
 # Names load on first use, so that importing the package costs next to nothing.
 _HOMES = {
-    "DataError": "errors",
-    "read_table": "data.reading",
+    "DataError": "errors.DataError",
+    "Formula": "data.formula.Formula",
+    "Model": "model.model.Model",
+    "OptionError": "errors.OptionError",
+    "autofit": "study.api.autofit",
+    "built_in_table": "study.setup.built_in_table",
+    "compare": "study.api.compare",
+    "line_search": "optimise.catalogue.make_line_search",
+    "load_model": "storage.model_file.load_model",
+    "optimiser": "optimise.catalogue.make_optimiser",
+    "prepare": "data.choices.prepare_table",
+    "read_table": "data.reading.read_table",
+    "stack_months": "data.roles.stack_months",
+    "train": "study.api.train",
 }
-__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'descentlab' has no attribute {name!r}")
-    globals()[name] = found = getattr(import_module(f"descentlab.{_HOMES[name]}"), name)
+    module, _, attribute = _HOMES[name].rpartition(".")
+    globals()[name] = found = getattr(import_module(f"descentlab.{module}"), attribute)
     return found
 
 

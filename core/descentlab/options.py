@@ -1,9 +1,8 @@
 """Settings that are declared once and then feed the form, the saved file and the help page."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Self, TypeVar, get_args, get_origin
@@ -11,6 +10,7 @@ from typing import Any, ClassVar, Self, TypeVar, get_args, get_origin
 from descentlab.errors import OptionError
 
 T = TypeVar("T")
+_DECLARED: dict[type, tuple["Option", ...]] = {}
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ class Option:
         return value
 
     def _number(self, value: Any, kind: type) -> Any:
-        if type(value) is not kind and (
-            isinstance(value, bool) or not isinstance(value, Integral if kind is int else Real)
-        ):
+        if not _is_number(value, kind):
             wanted = "a whole number" if kind is int else "a number"
             raise OptionError(f"{self.label} must be {wanted}, not {value!r}.")
         if self.low is not None and value < self.low:
@@ -59,6 +57,10 @@ class Option:
         if kind is float and not math.isfinite(value):
             raise OptionError(f"{self.label} must be a finite number, not {value}.")
         return kind(value)
+
+
+def _is_number(value: object, kind: type) -> bool:
+    return type(value) is kind or (isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool))
 
 
 def option(
@@ -87,16 +89,17 @@ def checked_seed(seed: Any) -> int:
     return int(seed)
 
 
-@cache
 def declared(cls: type["Options"]) -> tuple[Option, ...]:
     """The settings of a class, in the order of declaration. Plain dataclass fields are not among them."""
+    if cls in _DECLARED:
+        return _DECLARED[cls]
     found = []
     for item in fields(cls):
         if item.metadata:
             kinds: tuple[Any, ...] = get_args(item.type) if isinstance(item.type, UnionType) else (item.type,)
             kind = get_origin(kinds[0]) or kinds[0]
             found.append(Option(item.name, kind, NoneType in kinds, item.default, **item.metadata))
-    return tuple(found)
+    return _DECLARED.setdefault(cls, tuple(found))
 
 
 @dataclass(frozen=True, kw_only=True)

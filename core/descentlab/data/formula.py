@@ -28,10 +28,7 @@ def _choose(condition: Any, if_so: Any, if_not: Any) -> Any:
 
 
 _UNARY: dict[str, Callable[..., Any]] = {
-    **{
-        name: getattr(np, name)
-        for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt", "abs")
-    },
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt", "abs")},
     **{name: getattr(np, name) for name in ("log", "log10", "log2", "sign", "floor", "ceil", "round")},
     **{prefix + name: getattr(np, "arc" + name) for name in ("sin", "cos", "tan") for prefix in ("a", "arc")},
     "ln": np.log,
@@ -111,9 +108,7 @@ def _parse(expression: str) -> ast.expr:
         raise DataError(f"The formula has {len(expression):,} characters, and the limit is {MAX_LENGTH}.")
     text = unicodedata.normalize("NFKC", expression.translate(str.maketrans(_SPELLINGS))).lower()
     # Drop "y =" or a spreadsheet's "=", the prefixes of Python and the dots of MATLAB's operators.
-    text = re.sub(
-        r"^(\w(\([xy, ]*\))?)? ?=|\b(np|numpy|math)\.|\.(?=[*/])", "", " ".join(text.split())
-    ).strip()
+    text = re.sub(r"^(\w(\([xy, ]*\))?)? ?=|\b(np|numpy|math)\.|\.(?=[*/])", "", " ".join(text.split())).strip()
     if not text:
         raise DataError("Type a formula in x, such as sin(x)*cos(2*x).")
     if found := _MISSING_TIMES.search(text):
@@ -136,9 +131,7 @@ def _check(node: ast.AST, depth: int) -> None:
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.Tuple):
         raise DataError("Write decimals with a point, as in 0.5: a comma separates a function's arguments.")
-    if not isinstance(node, _SYNTAX) or (
-        isinstance(node, ast.Constant) and type(node.value) not in (int, float)
-    ):
+    if not isinstance(node, _SYNTAX) or (isinstance(node, ast.Constant) and type(node.value) not in (int, float)):
         raise DataError("A formula may hold only numbers, x, y, functions, brackets and + - * / ^ % < >.")
     if isinstance(node, ast.Compare) and len(node.ops) > 1:
         raise DataError("Compare two things at a time, as in (0 < x)*(x < 1).")

@@ -104,10 +104,7 @@ def stack_months(table: Table) -> Table | None:
     known = times[~np.isnan(values)]
     order = np.argsort(times)
     order = order[(times[order] >= known.min()) & (times[order] <= known.max())]
-    columns = (
-        Column("Month", "time", times[order]),
-        Column("Value", "number", values[order], months[1].unit),
-    )
+    columns = (Column("Month", "time", times[order]), Column("Value", "number", values[order], months[1].unit))
     note = "Stacked the twelve columns of months into one monthly series"
     note += ", and left out the other columns." if len(others) > 12 else "."
     return Table(columns, table.name, (*table.notes, note))

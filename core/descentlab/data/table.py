@@ -1,6 +1,7 @@
 """A table as it was read: named, typed columns, and what was assumed on the way."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -20,10 +21,14 @@ class Column:
 
     @property
     def missing(self) -> NDArray[np.bool_]:
-        absent: NDArray[np.bool_] = (
-            np.isnan(self.values) if self.kind in ("number", "time") else self.values == ""
-        )
+        absent: NDArray[np.bool_] = np.isnan(self.values) if self.kind in ("number", "time") else self.values == ""
         return absent
+
+    @cached_property
+    def time_unit(self) -> str:
+        """The coarsest of days, seconds and microseconds in which all these times can be written."""
+        known = self.values[~self.missing]
+        return next((unit for unit in ("D", "s") if (known.astype(f"M8[{unit}]") == known).all()), "us")
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,7 @@ class TimeAxis:
 
 def time_axis(columns: Sequence[Column]) -> TimeAxis:
     """The axis that the columns with the time role make together."""
-    name, values = _joined(columns)
+    name, values = joined_times(columns)
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < 2:
         raise DataError(f'"{name}" has fewer than two times.')
@@ -153,7 +153,7 @@ def _part_values(column: Column) -> NDArray[np.float64]:
     return np.fromiter(map(months.__getitem__, column.values), np.float64)
 
 
-def _joined(columns: Sequence[Column]) -> tuple[str, NDArray[Any]]:
+def joined_times(columns: Sequence[Column]) -> tuple[str, NDArray[Any]]:
     if not columns:
         raise DataError("No column has the time role.")
     if len(columns) == 1:
@@ -248,9 +248,7 @@ def _simplest(size: float, doubt: float) -> float:
     """The roundest step within `doubt` of a measured one: 60 for 59.98, and a twelfth for 0.08334."""
     for digits in range(1, 12):
         for candidate in (float(f"{size:.{digits}g}"), 1 / float(f"{1 / size:.{digits}g}")):
-            if abs(candidate - size) <= max(doubt, 1e-12 * size) and (
-                size < 1 or candidate == round(candidate, 6)
-            ):
+            if abs(candidate - size) <= max(doubt, 1e-12 * size) and (size < 1 or candidate == round(candidate, 6)):
                 return candidate
     return float(size)
 

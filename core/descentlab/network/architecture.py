@@ -59,9 +59,7 @@ class Architecture(Options):
             raise OptionError(f"A network may have {MAX_LAYERS} hidden layers, not {len(self.hidden)}.")
         network = Network((inputs, *self.hidden, outputs), self.activation)
         if network.n_weights > MAX_WEIGHTS:
-            raise OptionError(
-                f"A {network} network has {network.n_weights:,} weights; the limit is {MAX_WEIGHTS:,}."
-            )
+            raise OptionError(f"A {network} network has {network.n_weights:,} weights; the limit is {MAX_WEIGHTS:,}.")
         return network
 
     def initial_weights(self, network: Network, seed: int) -> Floats:

@@ -45,11 +45,7 @@ class NetworkCost:
     """Memory beyond the data is a few blocks' worth. `checkpoint` runs between blocks and may raise."""
 
     def __init__(
-        self,
-        network: Network,
-        blocks: Sequence[Block],
-        decay: float = 0.0,
-        checkpoint: Callable[[], None] = carry_on,
+        self, network: Network, blocks: Sequence[Block], decay: float = 0.0, checkpoint: Callable[[], None] = carry_on
     ) -> None:
         self.network, self.blocks, self.decay, self.checkpoint = network, blocks, decay, checkpoint
         self.rows = sum([block.x.shape[1] for block in blocks])

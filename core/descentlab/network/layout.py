@@ -60,11 +60,8 @@ class Network:
     def locate(self, index: int) -> tuple[int, int, int]:
         """A weight's layer, the unit that it feeds, and its source: 0 for the bias, then 1, 2, ..."""
         layer = next(i for i, span in enumerate(self.spans) if index < span.stop)
-        return layer, *divmod(index - self.spans[layer].start, self.shapes[layer][1])
-
-    def index(self, layer: int, unit: int, source: int) -> int:
-        """The inverse of `locate`."""
-        return self.spans[layer].start + unit * self.shapes[layer][1] + source
+        unit, source = divmod(index - self.spans[layer].start, self.shapes[layer][1])
+        return layer, unit, source
 
     def signals(self, w: Floats, x: Floats) -> list[Floats]:
         """Every layer's output as (units, rows), the inputs first, for `x` of (rows, inputs).

@@ -40,7 +40,9 @@ def pair_sse(
     hidden = layer < len(network.shapes) - 1
     if hidden and (layer, unit) == (other_layer, other_unit):
         feed = sweep.feeds[layer]
-        return _into_one_unit(sweep, unit, np.outer(first, feed[source]), np.outer(second, feed[other_source]), checkpoint)
+        return _into_one_unit(
+            sweep, unit, np.outer(first, feed[source]), np.outer(second, feed[other_source]), checkpoint
+        )
 
     one = _effect(sweep, pair[0], first)
     sse = np.vdot(residuals, residuals) + _change(one, residuals)[:, None]

@@ -1,9 +1,10 @@
 """Runs an optimiser. The only owner of stopping, checks for overflow, counting and timing."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import inf, isfinite, nan, sqrt
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from descentlab.optimise.stopping import Cause, Ending, Stopping
 _DIVERGED = 1e15
 # So many epochs in a row, each changing the cost by less than this share, are no progress.
 _FLAT_EPOCHS, _FLAT_CHANGE = 30, 1e-12
+# A thread's own clock leaves out waits for the window and for other programs. Windows' ticks too coarsely.
+_clock = perf_counter if sys.platform == "win32" else thread_time
 
 # At a point: the training and held-out errors in the user's units, and the score that early stopping
 # minimises, which is NaN without validation rows.
@@ -61,11 +64,7 @@ class Descent:
     """Moves `record` on, from where it stands."""
 
     def __init__(
-        self,
-        objective: Objective,
-        optimiser: Optimiser,
-        record: Record,
-        measure: Measure | None = None,
+        self, objective: Objective, optimiser: Optimiser, record: Record, measure: Measure | None = None
     ) -> None:
         optimiser.check_size(len(record.trail.latest[1]))
         self.record, self.optimiser = record, optimiser
@@ -98,10 +97,10 @@ class Descent:
 
     def _begin(self) -> None:
         epoch, start = self.record.trail.latest
-        began = perf_counter()
+        began = _clock()
         steps = self.optimiser.steps(self._objective, start)
         step = next(steps)
-        self._seconds += perf_counter() - began
+        self._seconds += _clock() - began
         self._flat = 0
         if self.record.history.length:
             self._cost = step.cost
@@ -115,9 +114,9 @@ class Descent:
 
     def _advance(self) -> Cause | None:
         assert self._steps is not None
-        began = perf_counter()
+        began = _clock()
         step = next(self._steps, None)
-        self._seconds += perf_counter() - began
+        self._seconds += _clock() - began
         if step is not None and self._note(step):
             return None
         self._steps = None

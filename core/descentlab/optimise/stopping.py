@@ -38,9 +38,7 @@ class Stopping(Options):
     min_gradient: float | None = option(
         1e-10, "Gradient norm", "Stop when the gradient is shorter than this.", low=0, rare=True
     )
-    max_seconds: float | None = option(
-        None, "Seconds", "Stop after this much computing time.", low=0, rare=True
-    )
+    max_seconds: float | None = option(None, "Seconds", "Stop after this much computing time.", low=0, rare=True)
 
 
 class Ending(NamedTuple):

@@ -125,9 +125,7 @@ def _judge(values: Values, code: float) -> Verdict:
     only_negative = code < 0 <= others[0]
     if gap <= 3 * spacing and not (strong and only_negative and gap > spacing):
         # -1 below counts from 0 is in step with them, and gives itself away only by how often it occurs.
-        beside = (
-            counts[(others > 0) & (others <= 3 * gap)].max(initial=1) if only_negative else counts[:3].max()
-        )
+        beside = counts[(others > 0) & (others <= 3 * gap)].max(initial=1) if only_negative else counts[:3].max()
         if many and count >= 5 * beside:
             return "code" if only_negative else "doubtful"
         return "doubtful" if only_negative and many and count > 2 * beside else "real"

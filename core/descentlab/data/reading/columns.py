@@ -34,9 +34,7 @@ class Gathered:
     date_order: str | None
 
 
-def gather(
-    grid: Grid, layout: Layout, names: list[str], notes: Notes, progress: Callable[[float], None]
-) -> Gathered:
+def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress: Callable[[float], None]) -> Gathered:
     check_cells(layout.n_lines, len(names))
     options = notes.options
     forced = dict(options.kinds)

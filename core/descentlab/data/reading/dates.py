@@ -80,18 +80,14 @@ class DateColumn:
         self._read_dotted_clock(parts)
         is_open = parts["form"] == _OPEN_ORDER
         if is_open.any():
-            self.order = notes.options.date_order or self._settle(
-                parts[is_open], name, notes, order_elsewhere
-            )
+            self.order = notes.options.date_order or self._settle(parts[is_open], name, notes, order_elsewhere)
         times = _times(parts, self.order or "dmy")
         read = ~np.isnat(times)
         unreadable = self._unreadable + np.count_nonzero(parts["form"]) - np.count_nonzero(read)
         if not forced and unreadable > max(np.count_nonzero(read) / 4, 1):
             return None
         if unreadable:
-            text = (
-                f"Counted as missing {counted(int(unreadable), 'cell')} of {quoted(name)} with no valid date"
-            )
+            text = f"Counted as missing {counted(int(unreadable), 'cell')} of {quoted(name)} with no valid date"
             notes.add_about_kind(f"{text}{self._first_unreadable}.", "Read as text", name, "text")
         if (short := times[parts["short_year"] & read]).size:
             first, last = (str(time.astype("M8[Y]")) for time in (short.min(), short.max()))
@@ -143,10 +139,7 @@ class DateColumn:
                 text = f"Read the dates of {quoted(name)} with the {_ORDERS[likely[0]]}."
                 notes.add(text, _ORDERS[other].capitalize(), date_order=other)
                 return likely[0]
-            problem = (
-                f"The dates in {quoted(name)}, such as {self._open_example}, "
-                "may have the day or the month first."
-            )
+            problem = f"The dates in {quoted(name)}, such as {self._open_example}, may have the day or the month first."
         raise notes.question(
             f"{problem} Choose how dates are written.",
             {_ORDERS[order].capitalize(): {"date_order": order} for order in orders},

@@ -155,9 +155,7 @@ def _without_faulty_rows(above: list[Row], data: list[Row], profile: Profile) ->
     return above[:end]
 
 
-def _with_faulty_rows(
-    first: int, above: list[Row], header: Header | None, profile: Profile, take_names: bool
-) -> int:
+def _with_faulty_rows(first: int, above: list[Row], header: Header | None, profile: Profile, take_names: bool) -> int:
     """Move the start up over rows of data that have gaps or faults."""
     if take_names:
         named = [row for row in above if not is_empty(row.cells)][-1:]

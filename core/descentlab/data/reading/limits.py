@@ -17,6 +17,4 @@ def check_cells(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise DataError(f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if rows * columns > MAX_CELLS:
-        raise DataError(
-            f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells."
-        )
+        raise DataError(f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells.")

@@ -87,8 +87,7 @@ def _decimal_without_evidence(samples: dict[str, list[str]], separator: str | No
             return as_thousands
         elif groups or separator != "semicolon":
             raise notes.question(
-                f"The number {example} may have three decimals or be in the thousands. "
-                "Choose the decimal mark.",
+                f"The number {example} may have three decimals or be in the thousands. Choose the decimal mark.",
                 {"Three decimals": {"decimal": as_fraction}, "Thousands": {"decimal": as_thousands}},
             )
         notes.add(f"Read {example} as having three decimals.", "Thousands", decimal=as_thousands)

@@ -22,20 +22,7 @@ from descentlab.data.reading.workbook import is_workbook, open_sheet
 from descentlab.data.table import Table
 from descentlab.errors import DataError
 
-SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".dat",
-    ".data",
-    ".prn",
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".ods",
-)
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _GUESS_ALL = ReadOptions()
 
 
@@ -117,9 +104,7 @@ def _read_text(lines: Lines, notes: Notes, done: _Progress) -> Reading:
         if aligned is None:
             raise unaligned.question from None
     del notes.assumptions[so_far:]
-    text = (
-        "Told the columns apart by their position on the line, because rows differ in their count of values."
-    )
+    text = "Told the columns apart by their position on the line, because rows differ in their count of values."
     notes.add(text, "Split at spaces", separator="spaces", uneven_rows="fill")
     return _read_grid(*aligned, notes, done)
 

@@ -44,9 +44,7 @@ def _score(rows: list[Row], separator: str) -> float:
         for cell in cells[:50] if len(cells) == width else ():
             look = look_of(cell)
             total += look != "blank"
-            if look not in ("date", "blank") and _looks_like_several(
-                cell.strip()[:200], separator, look == "number"
-            ):
+            if look not in ("date", "blank") and _looks_like_several(cell.strip()[:200], separator, look == "number"):
                 joined += 1
             else:
                 values += look in ("number", "date", "mark")

@@ -116,10 +116,7 @@ class TextGrid(Grid):
     def split(self, first: int, last: int) -> list[Row]:
         text = self.lines.text(first, last)
         if self.spans:
-            cells = [
-                [line[span].strip().strip('"') for span in self.spans]
-                for line in text.expandtabs().split("\n")
-            ]
+            cells = [[line[span].strip().strip('"') for span in self.spans] for line in text.expandtabs().split("\n")]
         elif '"' in text:
             return self._split_quoted(first, self._for_csv(text))
         else:

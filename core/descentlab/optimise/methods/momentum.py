@@ -26,9 +26,7 @@ class Momentum(Optimiser):
         low=1e-300,
         blank="automatic",
     )
-    momentum: float = option(
-        0.9, "Momentum", "The share of the last step that is repeated.", low=0, high=0.9999
-    )
+    momentum: float = option(0.9, "Momentum", "The share of the last step that is repeated.", low=0, high=0.9999)
 
     def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
         cost, g = objective.cost_and_gradient(w)

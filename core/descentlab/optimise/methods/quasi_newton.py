@@ -54,7 +54,8 @@ class Dfp(QuasiNewton):
     def correction(self, p: Floats, q: Floats, pq: float, hq: Floats) -> Floats | None:
         if not _safely_positive(pq, p, q):
             return None
-        return np.array((p, hq)).T @ np.array((p / pq, hq / -q.dot(hq)))
+        correction: Floats = np.array((p, hq)).T @ np.array((p / pq, hq / -q.dot(hq)))
+        return correction
 
 
 @dataclass(frozen=True, kw_only=True)

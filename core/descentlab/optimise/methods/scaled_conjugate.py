@@ -64,5 +64,5 @@ class ScaledConjugateGradient(Optimiser):
     def _hessian_product(self, objective: Counted, w: Floats, g: Floats, d: Floats) -> Floats:
         if self.exact:
             return objective.hessian_product(w, d)
-        probe = 5e-5 / np.linalg.norm(d)
+        probe = 5e-5 / float(np.linalg.norm(d))
         return (objective.cost_and_gradient(w + probe * d)[1] - g) / probe

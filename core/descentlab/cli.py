@@ -1,0 +1,211 @@
+"""descentlab-cli: fit, predict and export."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import descentlab as dl
+from descentlab.errors import InputError, OptionError
+from descentlab.options import Options, declared
+
+if TYPE_CHECKING:
+    from descentlab.data.dataset import Dataset
+    from descentlab.data.table import Table
+    from descentlab.model.model import Model
+
+_EXIT_CODES = "Exit codes: 0 done; 1 a file or setting cannot be used; 2 the command is wrong; 130 interrupted."
+_COLUMN_OPTIONS = {
+    "target": "the columns to predict",
+    "inputs": "the columns to predict from",
+    "time": "the columns that give a series' time",
+    "split": "a column that says train, validation or test",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    asked = _parser().parse_args(arguments)
+    try:
+        asked.command(asked)
+    except InputError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}.")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"descentlab-cli: {message}", file=sys.stderr)
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    from descentlab.data.reading import ReadOptions
+    from descentlab.data.recipe import Recipe
+    from descentlab.network.architecture import Architecture
+    from descentlab.optimise.stopping import Stopping
+
+    parser = argparse.ArgumentParser(
+        prog="descentlab-cli", description="Fit small neural networks to tables.", epilog=_EXIT_CODES
+    )
+    parser.add_argument("--version", action="version", version=f"Descent Lab {dl.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    fit = commands.add_parser(
+        "fit",
+        help="fit a model to a table",
+        description="Auto-fit a table or, given any setting of one network, train that. "
+        "What is left out is guessed as the window guesses it.",
+    )
+    fit.add_argument("data", type=Path, help="a text table or a workbook")
+    fit.add_argument("-o", "--output", type=Path, help="the model file; by default the table's name with .dlmodel")
+    for name, meaning in _COLUMN_OPTIONS.items():
+        fit.add_argument(f"--{name}", nargs="+", metavar="COLUMN", help=meaning)
+    fit.add_argument("--small", action="store_true", help="the best single small network, for a short formula")
+    fit.add_argument("--seed", type=int, default=0)
+    one = fit.add_argument_group("one network")
+    one.add_argument("--optimiser", help="a key such as lm or bfgs, or a MATLAB name")
+    one.add_argument("--line-search", help="fixed, halving, adaptive, golden or wolfe")
+    groups = {"network": _declare(one, Architecture) + _declare(one, Stopping) + ["optimiser", "line_search"]}
+    groups["recipe"] = _declare(fit.add_argument_group("preparing the data"), Recipe)
+    fit.set_defaults(command=_fit, **groups, reading=_declare(fit.add_argument_group("reading the file"), ReadOptions))
+
+    predict = commands.add_parser("predict", help="predict every row of a table, or forecast a series")
+    predict.add_argument("model", type=Path)
+    what = predict.add_mutually_exclusive_group(required=True)
+    what.add_argument("data", type=Path, nargs="?", help="a table; its columns are matched to the inputs by name")
+    what.add_argument("--steps", type=int, help="forecast this far past the end of the model's series")
+    predict.add_argument("-o", "--output", type=Path, help="a .csv or .xlsx file; by default CSV is printed")
+    predict.add_argument("--level", type=float, default=0.95, help="of the intervals; 0.95 by default")
+    predict.set_defaults(
+        command=_predict, reading=_declare(predict.add_argument_group("reading the file"), ReadOptions)
+    )
+
+    export = commands.add_parser("export", help="write a model as code, a workbook or equations")
+    export.add_argument("model", type=Path)
+    export.add_argument(
+        "outputs", type=Path, nargs="+", metavar="output", help="ending in .xlsx .py .c .m .f90 .onnx or .tex"
+    )
+    export.set_defaults(command=_export)
+    return parser
+
+
+def _declare(group: Any, options: type[Options]) -> list[str]:
+    """A flag for each declared setting. Returns their names."""
+    for setting in declared(options):
+        how: dict[str, Any] = {"type": setting.kind, "choices": setting.choices}
+        if setting.kind is bool:
+            how = {"action": argparse.BooleanOptionalAction}
+        elif setting.kind is tuple:
+            how = {"type": int, "nargs": "*"}
+        group.add_argument(f"--{setting.name.replace('_', '-')}", help=setting.help.replace("%", "%%"), **how)
+    return [setting.name for setting in declared(options)]
+
+
+def _given(asked: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(asked, name) for name in names if getattr(asked, name) is not None}
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        # A file's text must not be able to send commands to the terminal.
+        print("".join(character if character.isprintable() else " " for character in line), file=sys.stderr)
+
+
+def _bar(what: str) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(
+        desc=what, total=1.0, leave=False, disable=None, bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+    )
+
+
+def _read(asked: argparse.Namespace, stack: bool) -> "Table":
+    from descentlab.data.reading import ReadOptions, read
+
+    if asked.output and asked.output.exists() and asked.data.exists() and asked.output.samefile(asked.data):
+        raise OptionError(f"Writing to {asked.output} would replace the data. Choose another name.")
+    with _bar("Reading") as bar:
+        table = read(
+            asked.data, ReadOptions(**_given(asked, asked.reading)), progress=lambda share: bar.update(share - bar.n)
+        ).table
+    table = (dl.stack_months(table) if stack else None) or table
+    _say(*table.notes)
+    return table
+
+
+def _fit(asked: argparse.Namespace) -> None:
+    from descentlab.model.diagnostics import assess
+
+    path = asked.output or asked.data.with_suffix(".dlmodel")
+    if path.suffix.lower() != ".dlmodel":
+        raise OptionError(
+            f"A model file's name ends in .dlmodel, unlike {path.name}. The export command writes other forms."
+        )
+    if not path.parent.is_dir():
+        raise OptionError(f"There is no folder {path.parent}.")
+    if (settings := _given(asked, asked.network)) and asked.small:
+        raise OptionError("--small chooses its own network, so it cannot go with the settings of one.")
+    data = dl.prepare(_read(asked, stack=not asked.target), **_given(asked, [*_COLUMN_OPTIONS, *asked.recipe]))
+    sources = dict.fromkeys(variable.column for variable in data.inputs)
+    _say(
+        *data.notes,
+        f"Predicting {', '.join(t.name for t in data.targets)} from "
+        f"{'earlier ' * bool(data.series)}{', '.join(sources)}.",
+    )
+    model = _train(data, asked.seed, settings) if settings else _search(data, asked.seed, asked.small)
+    model.save(path)
+    assessment = assess(data, model, pooled=not settings)
+    for output, target in enumerate(data.targets):
+        for part in assessment.parts:
+            rmse, mae, r2 = assessment.score("Network", part, output)
+            print(f"{target.name!r}, {part.lower()}: RMSE {rmse:.5g}, MAE {mae:.5g}, R2 {r2:.4f}")
+        _say(assessment.verdict(output)[1])
+    _say(f"Saved {path}: {model.summary}.")
+
+
+def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Model":
+    from descentlab.study.api import experiment
+    from descentlab.study.run import Run
+
+    run = Run(experiment(data, seed=seed, **settings))
+    with _bar("Training") as bar:
+        ending = run.advance(lambda: bar.update(1 / run.experiment.stopping.max_epochs) and False)
+    if ending and ending.cause == "diverged":
+        raise OptionError(ending.sentence)
+    _say(run.stop_reason)
+    return run.model
+
+
+def _search(data: "Dataset", seed: int, small: bool) -> "Model":
+    from descentlab.study.autofit import Search
+
+    search = Search(data, seed)
+    with _bar("Auto-fit") as bar:
+        return search.run(lambda: bar.update(search.share - bar.n), best=not small, small=small)
+
+
+def _predict(asked: argparse.Namespace) -> None:
+    from descentlab.model.predictions import forecast_table, predict_table, save_table, write_csv
+
+    model = dl.load_model(asked.model)
+    if asked.data:
+        table = predict_table(model, _read(asked, stack=model.past is not None), asked.level)
+    else:
+        table = forecast_table(model, model.forecast(asked.steps, asked.level), asked.level)
+    _say(*table.notes)
+    if asked.output:
+        save_table(table, asked.output)
+    else:
+        write_csv(table, sys.stdout, line_end="\n")
+
+
+def _export(asked: argparse.Namespace) -> None:
+    model = dl.load_model(asked.model)
+    for path in asked.outputs:
+        model.export(path)

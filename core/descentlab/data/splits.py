@@ -1,0 +1,87 @@
+"""Which rows train the network, which choose among its fits, and which only judge it."""
+
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.arrays import Indices
+from descentlab.data.table import Column
+from descentlab.errors import DataError, OptionError
+from descentlab.options import checked_seed
+
+NO_ROWS: Indices = np.empty(0, np.intp)
+
+
+class Split(NamedTuple):
+    """Rising positions among a data set's rows. Test rows may come in several named groups."""
+
+    training: Indices
+    validation: Indices = NO_ROWS
+    tests: tuple[tuple[str, Indices], ...] = ()
+
+    @property
+    def test(self) -> Indices:
+        return np.sort(np.concatenate([rows for _, rows in self.tests])) if self.tests else NO_ROWS
+
+    @property
+    def held_out(self) -> Indices:
+        """The rows whose error is followed during training."""
+        return self.validation if len(self.validation) else self.test
+
+    def pooled(self) -> "Split":
+        """With the validation rows among the training rows, for methods that do their own validation."""
+        return Split(np.sort(np.concatenate([self.training, self.validation])), NO_ROWS, self.tests)
+
+    @property
+    def parts(self) -> dict[str, Indices]:
+        """Every part that has rows, by name."""
+        named = ("Training", self.training), ("Validation", self.validation), *self.tests
+        return {name: rows for name, rows in named if len(rows)}
+
+
+def split_by_shares(rows: int, validation: float, test: float, seed: int | None) -> Split:
+    """At random or, with no seed, in order: training, validation, test."""
+    if not (validation or test):
+        return Split(np.arange(rows))
+    if not all(isinstance(share, Real) and 0 <= share < 1 for share in (validation, test)):
+        raise OptionError(f"Shares of rows lie from 0 to below 1, not {validation!r} and {test!r}.")
+    n_validation, n_test = (max(1, round(share * rows)) if share else 0 for share in (validation, test))
+    n_training = rows - n_validation - n_test
+    if n_training < 1:
+        raise OptionError(f"Holding out validation and test rows leaves none of the {rows} to train on.")
+    order = np.arange(rows) if seed is None else np.random.default_rng(checked_seed(seed)).permutation(rows)
+    training, held, tested = map(np.sort, np.split(order, [n_training, n_training + n_validation]))
+    return Split(training, held, (("Test", tested),) if n_test else ())
+
+
+def part_names(column: Column) -> NDArray[np.str_]:
+    """Each row's part, from words that begin train, val or test, or from the numbers 0, 1, 2 or 1, 2, 3."""
+    labels, positions = np.unique(column.values.astype(str), return_inverse=True)
+    first = 0 if "0.0" in labels else 1
+    numbered = {f"{first + i}.0": name for i, name in enumerate(("Training", "Validation", "Test"))}
+    if column.kind == "number" and len(set(labels) - {"nan"}) == 2:
+        numbered[f"{first + 1}.0"] = "Test"
+    names = []
+    for label in labels.tolist():
+        word = label.strip().lower()
+        if word in ("", "nan") or word in numbered:
+            names.append(numbered.get(word, ""))
+        elif word.startswith(("train", "val", "dev")):
+            names.append("Training" if word.startswith("train") else "Validation")
+        elif word.startswith("test"):
+            names.append("Test" + word[4:].removeprefix("ing"))
+        else:
+            raise DataError(
+                f"The split column “{column.name}” holds “{label}”. Its values must begin with train, val "
+                "or test, or be 0, 1 and 2 for those."
+            )
+    return np.array(names)[positions]
+
+
+def split_by_names(names: NDArray[np.str_]) -> Split:
+    rows = {name: np.flatnonzero(names == name) for name in np.unique(names).tolist()}
+    if "Training" not in rows:
+        raise DataError("The split column marks no usable row for training.")
+    return Split(rows.pop("Training"), rows.pop("Validation", NO_ROWS), tuple(rows.items()))

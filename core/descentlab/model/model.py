@@ -1,0 +1,121 @@
+"""A trained model: raw inputs in, predictions in the target's units out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import Floats, Mask
+from descentlab.data.dataset import Dataset
+from descentlab.data.scaling import Scaling
+from descentlab.data.variables import Variable, expand
+from descentlab.errors import OptionError
+from descentlab.model.inputs import raw_inputs
+from descentlab.model.intervals import Spread
+from descentlab.model.past import Past
+from descentlab.network.layout import Network
+
+if TYPE_CHECKING:
+    from descentlab.model.forecast import Forecast
+
+
+class Member(NamedTuple):
+    network: Network
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """The mean of one or more networks, with everything needed to feed them."""
+
+    inputs: tuple[Variable, ...]
+    targets: tuple[Variable, ...]
+    x_scaling: Scaling
+    y_scaling: Scaling
+    members: tuple[Member, ...]
+    flat: bool = True
+    spreads: tuple[Spread, ...] = ()
+    past: Past | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, members: tuple[Member, ...]) -> "Model":
+        past = Past.of(dataset.series, dataset.inputs, dataset.targets) if dataset.series else None
+        scalings = dataset.x_scaling, dataset.y_scaling
+        return cls(dataset.inputs, dataset.targets, *scalings, members, dataset.flat, past=past)
+
+    @property
+    def summary(self) -> str:
+        if not any(len(member.network.sizes) > 2 for member in self.members):
+            return "linear model"
+        count = len(self.members)
+        return f"mean of {count} networks" if count > 1 else f"{self.members[0].network} network"
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(target.name for target in self.targets)}: {self.summary}>"
+
+    def predict(self, X: Any) -> Floats:
+        """X is a (rows, inputs) array, or a table, data frame or dict whose columns are matched by name."""
+        return self._shaped(self.outputs(self.raw(X)))
+
+    def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
+        """Bounds that hold the actual value for about `level` of rows like the training rows."""
+        low, high = self.interval(self.outputs(self.raw(X)), level)
+        return self._shaped(low), self._shaped(high)
+
+    def outside_range(self, X: Any) -> Mask:
+        """The rows with an input that is missing, or unlike any in training."""
+        return np.asarray(self.unfamiliar(self.raw(X)).any(axis=1))
+
+    def forecast(self, steps: int, level: float = 0.95) -> "Forecast":
+        """Continue the series that the model was fitted to."""
+        from descentlab.model.forecast import forecast
+
+        return forecast(self, steps, level)
+
+    def save(self, path: str | Path) -> None:
+        from descentlab.storage.model_file import save_model
+
+        save_model(self, path)
+
+    def export(self, path: str | Path) -> None:
+        """Write the model in the form that the suffix names: .py .c .m .f90 .xlsx .onnx or .tex."""
+        from descentlab.model.export import export
+
+        export(self, Path(path))
+
+    def raw(self, X: Any) -> Floats:
+        return raw_inputs(self.inputs, self.past, X)
+
+    def outputs(self, raw: Floats) -> Floats:
+        """Predictions as (rows, outputs), from a raw matrix."""
+        outputs = np.zeros((len(raw), len(self.targets)))
+        block = 4 * self.members[0].network.block_rows
+        for start in range(0, len(raw), block):
+            x = self.x_scaling.apply(expand(self.inputs, raw[start : start + block]))
+            for network, weights in self.members:
+                outputs[start : start + block] += network.predict(weights, x)
+        return self.y_scaling.undo(outputs / len(self.members))
+
+    def interval(self, outputs: Floats, level: float) -> tuple[Floats, Floats]:
+        self.check_level(level)
+        widths = [spread.half_width(values, level) for spread, values in zip(self.spreads, outputs.T, strict=True)]
+        return outputs - np.transpose(widths), outputs + np.transpose(widths)
+
+    def check_level(self, level: float) -> None:
+        if not 0 < level < 1:
+            raise OptionError(f"The level must lie between 0 and 1, such as 0.95, not {level}.")
+        if not self.spreads:
+            raise OptionError(
+                "Intervals are measured on rows that training did not use, and this model had none. "
+                "Train with a validation share, or use Auto-fit."
+            )
+
+    def unfamiliar(self, raw: Floats) -> Mask:
+        """For each row and input, whether the value is missing or outside the training range."""
+        low, high = np.array([(variable.low, variable.high) for variable in self.inputs]).T
+        outside: Mask = ~((raw >= low) & (raw <= high))
+        return outside
+
+    def _shaped(self, outputs: Floats) -> Floats:
+        return outputs[:, 0] if self.flat else outputs

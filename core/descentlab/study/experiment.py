@@ -1,0 +1,49 @@
+"""Everything that decides a run. The same experiment gives the same run on the same machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from descentlab.arrays import Floats, Indices
+from descentlab.data.dataset import Dataset
+from descentlab.network.architecture import Architecture
+from descentlab.network.cost import NetworkCost, carry_on, make_blocks
+from descentlab.network.layout import Network
+from descentlab.optimise.methods.auto import Auto
+from descentlab.optimise.optimiser import Optimiser
+from descentlab.optimise.stopping import Stopping
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    dataset: Dataset
+    architecture: Architecture = field(default_factory=Architecture)
+    optimiser: Optimiser = field(default_factory=Auto)
+    stopping: Stopping = field(default_factory=Stopping)
+    seed: int = 0
+    start: Floats | None = None  # Starting weights, in place of drawn ones.
+    free: tuple[int, ...] = ()  # If given, only these weights are trained.
+
+    def network(self) -> Network:
+        return self.architecture.network(self.dataset.n_features, len(self.dataset.targets))
+
+    def starting_weights(self, network: Network) -> Floats:
+        return self.architecture.initial_weights(network, self.seed) if self.start is None else self.start
+
+    def objective(
+        self, network: Network, rows: Indices | None = None, checkpoint: Callable[[], None] = carry_on
+    ) -> NetworkCost:
+        """The cost over the training rows, or over other `rows`."""
+        chosen = self.dataset.split.training if rows is None else rows
+
+        def fetch(part: slice) -> tuple[Floats, Floats]:
+            checkpoint()
+            return self.dataset.for_network(chosen[part])
+
+        return NetworkCost(network, make_blocks(network, len(chosen), fetch), self.architecture.decay, checkpoint)
+
+    def sse_factors(self) -> Floats:
+        """What turns each output's SSE, as the network sees it, into the target's units."""
+        factors: Floats = np.square(self.dataset.y_scaling.scale)
+        return factors

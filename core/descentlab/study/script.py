@@ -1,0 +1,80 @@
+"""A short Python script that repeats an experiment exactly."""
+
+from dataclasses import replace
+from typing import Any
+
+from descentlab.data.recipe import ROLES
+from descentlab.optimise.line_search.line import LineSearch
+from descentlab.optimise.optimiser import Optimiser
+from descentlab.options import Options, declared
+from descentlab.study.run import Run
+from descentlab.study.setup import Source
+
+
+class _Code(str):
+    __repr__ = str.__str__
+
+
+def script(run: Run, source: Source) -> str:
+    """Users' text appears only as Python literals."""
+    experiment, recipe = run.experiment, run.experiment.dataset.recipe
+    named = list(zip(source.table.columns, recipe.roles, strict=True))
+    columns = {role: [column.name for column, given in named if given == role] for role in ROLES}
+    data = {"target": columns["target"], "inputs": columns["input"], "time": columns["time"], "split": columns["split"]}
+    data_settings = {"series": recipe.series} | ({"lags": recipe.lags} if recipe.series else {}) | _changed(recipe)
+    stopping, ending = experiment.stopping, run.record.ending
+    if ending and ending.cause in ("stopped", "time"):
+        stopping = replace(stopping, max_epochs=run.epochs, max_seconds=None)
+    settings = _changed(experiment.architecture) | {"optimiser": experiment.optimiser} | _changed(stopping)
+    if experiment.start is None:
+        settings["seed"] = experiment.seed
+    else:
+        settings["weights"] = [layer.tolist() for layer in run.network.unpack(experiment.start)]
+    if experiment.free:
+        settings["only"] = experiment.free
+    lines = [
+        "import descentlab as dl",
+        "",
+        f"table = {_table(source)}",
+        f"data = {_call('prepare', 'table', data | data_settings)}",
+    ]
+    done = 0
+    for epoch in [start for start in run.record.fresh_starts if 0 < start < run.epochs]:
+        lines.append("# The run was interrupted here, and its optimiser began afresh.")
+        lines.append(f"run = {_call('train', 'data', settings | {'max_epochs': epoch - done, 'patience': None})}")
+        done = epoch
+        settings |= {"weights": _Code("run.weights"), "max_epochs": stopping.max_epochs - done}
+    lines += [f"run = {_call('train', 'data', settings)}", "print(run.stop_reason, 'SSE:', run.sse)"]
+    return "\n".join(lines) + "\n"
+
+
+def _table(source: Source) -> str:
+    if source.built_in:
+        return f"dl.built_in_table({source.built_in!r})"
+    if source.formula:
+        return _call("Formula", "", _changed(source.formula)) + ".table()"
+    asked = source.asked.to_dict() if source.asked else {}
+    reading = _call(
+        "read_table", repr(source.pasted or source.path), {name: v for name, v in asked.items() if v or v == 0}
+    )
+    return f"dl.stack_months({reading})" if source.stacked else reading
+
+
+def _changed(options: Options) -> dict[str, Any]:
+    usual = type(options)()
+    names = [setting.name for setting in declared(type(options))]
+    return {name: getattr(options, name) for name in names if getattr(options, name) != getattr(usual, name)}
+
+
+def _call(function: str, first: str, settings: dict[str, Any], one_line: bool = False) -> str:
+    arguments = [first] * bool(first) + [f"{name}={_value(value)}" for name, value in settings.items()]
+    if one_line or len(", ".join(arguments)) < 70:
+        return f"dl.{function}({', '.join(arguments)})"
+    return "\n".join([f"dl.{function}(", *(f"    {argument}," for argument in arguments), ")"])
+
+
+def _value(value: object) -> str:
+    if isinstance(value, Optimiser | LineSearch):
+        function = "optimiser" if isinstance(value, Optimiser) else "line_search"
+        return _call(function, repr(value.key), _changed(value), one_line=True)
+    return repr(value)

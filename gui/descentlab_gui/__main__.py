@@ -1,0 +1,5 @@
+"""Lets `python -m descentlab_gui` open the window."""
+
+from descentlab_gui.app import main
+
+raise SystemExit(main())

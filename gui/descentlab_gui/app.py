@@ -1,0 +1,74 @@
+"""Start-up."""
+
+import argparse
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from descentlab import __version__
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="descentlab", description="Train small neural networks and watch them learn.")
+    parser.add_argument("file", nargs="?", type=Path, help="a table, a project or a model to open")
+    parser.add_argument("--example", metavar="NAME", help="open an example; a wrong name lists them")
+    parser.add_argument("--version", action="version", version=f"Descent Lab {__version__}")
+    arguments = parser.parse_args()
+    gc.disable()  # Nothing that start-up makes is garbage, and looking for it costs a tenth of the time.
+
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from descentlab.study.examples import EXAMPLES
+    from descentlab_gui.failures import Failures
+    from descentlab_gui.main_window import MainWindow
+
+    if arguments.example not in (None, *EXAMPLES):
+        parser.error(f"there is no example {arguments.example!r}; choose from {', '.join(EXAMPLES)}")
+    application = QApplication(sys.argv[:1])
+    configure_process()
+    window, failures = MainWindow(), Failures()
+    failures.happened.connect(window.show_failure)
+    failures.install()
+    if arguments.example:
+        window.documents.open_example(arguments.example)
+    window.offer_unsaved_work()
+    window.show()
+    if arguments.file:
+        window.documents.open(arguments.file)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    gc.freeze()
+    return application.exec()
+
+
+def configure_process() -> None:
+    """What a window needs of the process. The application must exist."""
+    from PySide6.QtCore import QSettings, QTimer
+    from PySide6.QtGui import QGuiApplication
+
+    from descentlab_gui import theme
+
+    QGuiApplication.setOrganizationName("descentlab")
+    QGuiApplication.setApplicationName("descentlab")
+    QGuiApplication.setApplicationVersion(__version__)
+    QGuiApplication.setDesktopFileName("descentlab")
+    QGuiApplication.setWindowIcon(theme.icon("descentlab"))
+    theme.apply(str(QSettings().value("theme", "system")))
+    QGuiApplication.styleHints().colorSchemeChanged.connect(
+        lambda: theme.apply(str(QSettings().value("theme", "system")))
+    )
+    # At the default of 5 ms, a training thread keeps the window waiting at each of its calls into Qt.
+    sys.setswitchinterval(0.0002)
+    # A collection that a worker thread set off could destroy Qt objects there, which crashes.
+    gc.disable()
+    collector = QTimer(QGuiApplication.instance(), interval=1000)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > 2000:
+        gc.collect(2 if old > 3 else 1 if middle > 3 else 0)

@@ -1,0 +1,56 @@
+"""The only dialogs: for files, and for confirming a loss."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from descentlab.data.reading import SUFFIXES
+
+DATA_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+Button = QMessageBox.StandardButton
+
+
+def open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")
+    return _remembered(Path(name)) if name else None
+
+
+def save_path(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` maps suffixes to their names. The result has one of those suffixes."""
+    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    suggestion = _folder() / (re.sub(r"[^\w-]+", "-", name).strip("-")[:60] + next(iter(kinds)))
+    chosen, used = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
+    if not chosen:
+        return None
+    path = Path(chosen)
+    if path.suffix.lower() not in kinds:
+        # The dialog asked about the name as it was typed, not about this one.
+        path = path.with_name(path.name + filters.get(used, next(iter(kinds))))
+        if path.exists() and ask(parent, f"{path.name} already exists. Replace it?", Button.Yes) != Button.Yes:
+            return None
+    return _remembered(path)
+
+
+def ask(parent: QWidget, question: str, buttons: Button) -> Button:
+    box = QMessageBox(QMessageBox.Icon.Question, "Descent Lab", question, buttons | Button.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def not_saved(path: Path, error: Exception) -> str:
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error).rstrip(".")
+    return f"{path.name} was not saved: {reason}."
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", str(Path.home()))))
+
+
+def _remembered(path: Path) -> Path:
+    QSettings().setValue("folder", str(path.parent))
+    return path

@@ -1,0 +1,1 @@
+"""The parts of the window that stay in sight, whichever view is open."""

@@ -1,0 +1,139 @@
+"""The table of runs."""
+
+from time import perf_counter
+from typing import Any
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QMenu
+
+from descentlab.study.project import Entry
+from descentlab_gui import theme
+from descentlab_gui.tables import Cell, ResultTable, Row
+from descentlab_gui.widgets import IconButton, column, row, styled
+from descentlab_gui.wording import duration, number
+from descentlab_gui.workspace import Workspace
+
+COLUMNS = {
+    "Run": "Untick a run to hide it from the plots. Right-click for more.",
+    "Method": "The optimiser, with whatever differs from its defaults.",
+    "Network": "Inputs, hidden units and outputs.",
+    "Epochs": "Steps taken.",
+    "SSE": "The sum of squared errors on the training rows.",
+    "RMSE": "The root mean squared error on the training rows.",
+    "Held out": "The RMSE on the validation rows or, without any, on the test rows.",
+    "Evaluations": "Requests for a cost, a gradient or a curvature.",
+    "Time": "Computing time, without drawing or waiting.",
+    "Why it ended": "",
+}
+_LIVE_INTERVAL = 0.25
+
+
+def cells(workspace: Workspace, entry: Entry) -> list[Cell]:
+    run, runner = entry.run, workspace.runner
+    evaluations, seconds = (float(run.history[name][-1:].sum()) for name in ("evaluations", "seconds"))
+    figures = run.epochs, run.sse, run.rmse(), run.rmse("held_out_sse"), evaluations
+    elsewhere = "" if entry.source is workspace.setup.source else f" on {entry.source.table.name}"
+    return [
+        str(entry.number),
+        workspace.label_of(entry) + elsewhere,
+        str(run.network),
+        *((f"{number(value):>8}", value) for value in figures),
+        (f"{duration(seconds):>9}", seconds),
+        run.stop_reason or ("Paused" if runner.paused else "Training…"),
+    ]
+
+
+class RunsPanel(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._workspace, self._filled_at = workspace, 0.0
+        self.table = ResultTable("Runs", COLUMNS, (0, 1, 2, 9))
+        self.table.when_empty = "Each run gets a row here, and stays on the plots until you remove it."
+        # The table must not be rebuilt inside its own signals.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._take_edits)
+        self.table.itemSelectionChanged.connect(self._soon.start)
+        self.table.itemChanged.connect(lambda: self._soon.start())
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._pop_up)
+        QShortcut(
+            QKeySequence.StandardKey.Delete, self.table, self.remove_selected, context=Qt.ShortcutContext.WidgetShortcut
+        )
+        self.menu = QMenu(self)
+        self._for_one = [
+            self.menu.addAction("Look inside its steps", lambda: workspace.view_wanted.emit("Step")),
+            self.menu.addAction("Put its settings in Setup", self._use_settings),
+            self.menu.addAction("Remove", self.remove_selected),
+        ]
+        self.menu.addAction("Remove all runs", lambda: workspace.remove(workspace.project.entries))
+        self.remove = IconButton("close", "Remove the selected run (Delete)", self.remove_selected)
+        self.more = IconButton(
+            "more", "More for runs", lambda: self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+        )
+        self.setLayout(row((self.table, 1), column(self.more, self.remove, None, gap=2), margin=5, gap=2))
+        workspace.changed.connect(self.refresh)
+        workspace.frame.connect(self._follow)
+        self.refresh()
+
+    def refresh(self) -> None:
+        workspace, entries = self._workspace, self._workspace.project.entries
+        with QSignalBlocker(self.table):
+            if [item.subject.run for item in self.table.rows] != [entry.run for entry in entries]:
+                self.table.clear()
+                self.table.addTopLevelItems([Row(entry) for entry in entries])
+            self.table.clearSelection()
+            for item, entry in zip(self.table.rows, entries, strict=True):
+                item.subject = entry
+                item.fill(cells(self._workspace, entry))
+                item.setIcon(0, theme.chip(entry.colour))
+                item.setCheckState(0, Qt.CheckState.Checked if entry.visible else Qt.CheckState.Unchecked)
+                for i in range(len(COLUMNS)):
+                    here = entry.source is workspace.setup.source
+                    item.setForeground(i, theme.current().colour("ink" if here else "faint"))
+                if entry is workspace.selected:
+                    self.table.setCurrentItem(item)
+                    item.setSelected(True)
+        self.table.setColumnHidden(6, not any(len(entry.run.experiment.dataset.split.held_out) for entry in entries))
+        self.table.fit_columns(220)
+        self.remove.setEnabled(workspace.selected is not None)
+        for action in self._for_one:
+            action.setEnabled(workspace.selected is not None)
+
+    def retheme(self) -> None:
+        self.refresh()
+
+    def remove_selected(self) -> None:
+        workspace = self._workspace
+        if entry := workspace.selected:
+            workspace.remove([entry])
+            workspace.select(next((e for e in workspace.project.entries[::-1] if e.source is entry.source), None))
+
+    def _follow(self) -> None:
+        if self._workspace.runner.running and perf_counter() > self._filled_at + _LIVE_INTERVAL:
+            self._filled_at = perf_counter()
+            with QSignalBlocker(self.table):
+                for item in self.table.rows:
+                    if item.subject.run in self._workspace.runner.runs:
+                        item.fill(cells(self._workspace, item.subject))
+
+    def _take_edits(self) -> None:
+        workspace, entries = self._workspace, self._workspace.project.entries
+        chosen: Any = next(iter(self.table.selectedItems()), None)
+        wanted = chosen.subject.run if chosen else None
+        for item in self.table.rows:
+            visible = item.checkState(0) == Qt.CheckState.Checked
+            if item.subject in entries and visible != item.subject.visible:
+                workspace.amend(item.subject, visible=visible)
+                break
+        entry = next((entry for entry in workspace.project.entries if entry.run is wanted), None)
+        if entry is not workspace.selected:
+            workspace.select(entry)
+
+    def _use_settings(self) -> None:
+        if entry := self._workspace.selected:
+            self._workspace.use_settings_of(entry)
+
+    def _pop_up(self, position: QPoint) -> None:
+        self.menu.popup(self.table.viewport().mapToGlobal(position))

@@ -1,0 +1,134 @@
+"""The Setup panel: data, network, optimiser and stopping."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QLayout, QToolButton, QWidget
+
+from descentlab.data.dataset import Dataset
+from descentlab.optimise.catalogue import choose
+from descentlab.options import Options, option
+from descentlab.study.setup import BUILT_IN, built_in_settings
+from descentlab_gui.forms.method_chooser import MethodChooser
+from descentlab_gui.forms.options_form import OptionsForm
+from descentlab_gui.loading import Loader
+from descentlab_gui.widgets import (
+    Choice,
+    Elided,
+    IconButton,
+    Notice,
+    boxed,
+    column,
+    label,
+    named,
+    row,
+    scrolling,
+    styled,
+)
+from descentlab_gui.wording import counted, tip
+from descentlab_gui.workspace import Workspace
+
+_OTHER_SOURCES = {"open": "Open a file…", "paste": "Paste a table", "formula": "Type a formula…"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Seeding(Options):
+    seed: int = option(0, "Seed", "Decides the starting weights. The same seed gives the same run.", low=0, high=2**32)
+
+
+class SetupPanel(QFrame):
+    def __init__(self, workspace: Workspace, loader: Loader) -> None:
+        super().__init__()
+        styled(self, "side").setAccessibleName("Setup")
+        self._workspace, self._loader = workspace, loader
+        self.source = Choice(
+            "Data", "A built-in data set with its paper's settings, or your own table.", {}, self._choose_source, 8
+        )
+        self.open = IconButton("open", "Open a data file", loader.browse)
+        self.summary = label(look="muted", wrap=True)
+        self.columns = styled(named(QToolButton(), "Columns", "See the table, and choose inputs and targets."), "link")
+        self.columns.clicked.connect(lambda: workspace.view_wanted.emit("Data"))
+        self.recipe = OptionsForm("data", lambda value: workspace.configure(recipe=value))
+        self.architecture = OptionsForm("network", lambda value: workspace.configure(architecture=value))
+        self.seeding = OptionsForm("seed", lambda value: workspace.configure(seed=value.seed))
+        self.shape = Elided("muted")
+        self.method = MethodChooser("Optimiser", lambda key: workspace.configure(optimiser=choose(key)))
+        self.help = IconButton("help", "Explain this method (F1)", lambda: workspace.help_wanted.emit(""))
+        self.optimiser = OptionsForm("optimiser", lambda value: workspace.configure(optimiser=value))
+        self.stopping = OptionsForm("stopping", lambda value: workspace.configure(stopping=value))
+        self.forms = self.recipe, self.architecture, self.seeding, self.optimiser, self.stopping
+        self.notices = {section: Notice() for section in ("data", "network", "optimiser")}
+        sections = [
+            _section(
+                "Data",
+                self.columns,
+                row((self.source, 1), self.open, gap=4),
+                self.summary,
+                self.notices["data"],
+                self.recipe,
+            ),
+            _section("Network", self.shape, self.seeding, self.architecture, self.notices["network"]),
+            _section(
+                "Optimiser", None, row((self.method, 1), self.help, gap=4), self.notices["optimiser"], self.optimiser
+            ),
+            _section("Stop at", None, self.stopping),
+        ]
+        self.setLayout(column(scrolling(boxed(column(*sections, None, margin=10, gap=9)))))
+        self.setMinimumWidth(276)
+        workspace.changed.connect(self.refresh)
+        self.refresh()
+
+    @property
+    def problem(self) -> str:
+        """Why a field's text has not been taken, if one has not."""
+        return next((form.problem for form in self.forms if form.problem), "")
+
+    def refresh(self) -> None:
+        workspace, setup = self._workspace, self._workspace.setup
+        built_ins = {key: built_in_settings(key)["title"] for key in BUILT_IN}
+        own = {} if setup.source.built_in else {"own": setup.source.table.name}
+        self.source.offer(built_ins | own | _OTHER_SOURCES)
+        self.source.choose(setup.source.built_in or "own")
+        values = setup.recipe, setup.architecture, _Seeding(seed=setup.seed), setup.optimiser, setup.stopping
+        for form, value in zip(self.forms, values, strict=True):
+            form.show_value(value)
+        if self.method.key != setup.optimiser.key:
+            self.method.show_key(setup.optimiser.key)
+        for section, notice in self.notices.items():
+            notice.say(workspace.problems.get(section, ""))
+        dataset, preview = workspace.dataset, workspace.preview
+        self.summary.setText(_summary(dataset) if dataset else "Preparing…" if workspace.preparing else "")
+        self.summary.setToolTip(tip(built_in_settings(key)["about"]) if (key := setup.source.built_in) else "")
+        self.summary.setVisible(bool(self.summary.text()))
+        notes = len(setup.source.table.notes) + len(dataset.notes if dataset else ())
+        self.columns.setText(f"Columns, {counted(notes, 'note')}" if notes else "Columns")
+        self.shape.say(f"{preview.network}, {counted(preview.network.n_weights, 'weight')}" if preview else "")
+
+    def _choose_source(self, key: Any) -> None:
+        if key in BUILT_IN:
+            self._loader.use_built_in(key)
+        elif key in _OTHER_SOURCES:
+            {"open": self._loader.browse, "paste": self._loader.paste, "formula": self._loader.use_formula}[key]()
+        self.refresh()
+
+
+def _section(title: str, aside: QWidget | None, *parts: QWidget | QLayout) -> QLayout:
+    return column(row(label(title, "heading"), None, *([aside] if aside else [])), *parts, gap=5)
+
+
+def _summary(dataset: Dataset) -> str:
+    name = dataset.targets[0].name
+    target = (
+        counted(len(dataset.targets), "target")
+        if len(dataset.targets) > 1
+        else name
+        if len(name) < 30
+        else name[:28] + "…"
+    )
+    split = dataset.split
+    held = [f"{len(rows):,} {use}" for rows, use in ((split.validation, "validate"), (split.test, "test")) if len(rows)]
+    return (
+        f"{target} from {counted(len(dataset.inputs), 'input')}. "
+        + ", ".join([f"{counted(len(split.training), 'row')} train", *held])
+        + "."
+    )

@@ -1,0 +1,53 @@
+"""The status bar: one sentence on what is happening, and the progress of a file that is being read."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from descentlab_gui.loading import Loader
+from descentlab_gui.studies import Studies
+from descentlab_gui.widgets import Elided, named, styled
+from descentlab_gui.workspace import Workspace
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workspace: Workspace, studies: Studies, loader: Loader) -> None:
+        super().__init__()
+        self._workspace, self._studies, self._loader = workspace, studies, loader
+        self.sentence, self._progress = Elided(), QProgressBar(textVisible=False)
+        self._progress.setMaximumWidth(180)
+        self.cancel = styled(named(QToolButton(), "Cancel reading"), "link")
+        self.cancel.setText("Cancel")
+        self.cancel.clicked.connect(loader.job.cancel)
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.addWidget(self.sentence, 1)
+        self.addPermanentWidget(self._progress)
+        self.addPermanentWidget(self.cancel)
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self.refresh)
+        loader.began.connect(self._timer.start)
+        workspace.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        reading = self._loader.job.busy and self._timer.isActive()
+        self._progress.setVisible(reading)
+        self.cancel.setVisible(reading)
+        self._progress.setValue(round(100 * self._loader.share))
+        self.sentence.say(f"Reading {self._loader.name}…" if reading else self._workspace.message or self._state())
+        if not self._loader.job.busy:
+            self._timer.stop()
+
+    def _state(self) -> str:
+        workspace, entry = self._workspace, self._workspace.selected
+        if workspace.runner.runs:
+            paused = f"Paused at epoch {workspace.runner.runs[0].epochs:,}. Step, Continue or Stop."
+            return "Training…" if workspace.runner.running else paused
+        if self._studies.busy:
+            return "Racing…" if self._studies.racing.busy else "Auto-fit is searching. Stop keeps the best so far."
+        if entry:
+            return entry.run.stop_reason
+        if workspace.preparing:
+            return "Preparing the data…"
+        ready = "run the example" if self._studies.example_is_next else "train"
+        return next(iter(workspace.problems.values()), f"Ready. Press F5 to {ready}, or drop a table on this window.")

@@ -1,0 +1,1 @@
+"""Plots, described as marks and drawn by pyqtgraph."""

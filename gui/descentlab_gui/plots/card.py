@@ -1,0 +1,87 @@
+"""A plot with its title, legend and menu."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
+
+from descentlab_gui import dialogs
+from descentlab_gui.plots import export
+from descentlab_gui.plots.canvas import Canvas
+from descentlab_gui.plots.legend import Legend
+from descentlab_gui.plots.marks import Picture
+from descentlab_gui.widgets import Elided, IconButton, Notice, column, named, row, styled
+
+
+class Card(QFrame):
+    """The frame around any figure. Subclasses paint it for print."""
+
+    def __init__(self, title: str, explanation: str, body: QWidget) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.picture = Picture()
+        self.title, self.legend, self.problem = Elided("title"), Legend(), Notice()
+        self.title.say(title)
+        named(self.title, title, explanation)
+        self.setAccessibleName(title)
+        body.setAccessibleName(title)
+        self.menu = QMenu(self)
+        for suffix, name in export.FORMATS.items():
+            self.menu.addAction(f"Save as {name}…", partial(self._save, suffix))
+        self.menu.addAction("Copy picture", self._copy)
+        self._more = IconButton("more", f"Save or copy “{title}”")
+        self._more.setMenu(self.menu)
+        self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.header, self.body = row(self.title, (self.legend, 1), self._more, gap=6), row((body, 1), gap=0)
+        self.header.setContentsMargins(4, 0, 0, 0)
+        self.rows = column(self.header, self.problem, (self.body, 1), margin=6, gap=2)
+        self.setLayout(self.rows)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._pop_up)
+
+    @property
+    def figure(self) -> export.Figure:
+        return export.Figure(self.title.text(), self.picture, self.paint_print)
+
+    def add_control(self, control: QWidget) -> None:
+        self.header.insertWidget(self.header.count() - 1, control)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self.legend.show_picture(picture)
+
+    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
+        raise NotImplementedError
+
+    def _pop_up(self, position: QPoint) -> None:
+        self.menu.popup(self.mapToGlobal(position))
+
+    def _save(self, suffix: str) -> None:
+        if path := dialogs.save_path(self, "Save plot", self.title.text(), {suffix: export.FORMATS[suffix]}):
+            try:
+                export.save(self.figure, path)
+                self.problem.say("")
+            except OSError as error:
+                self.problem.say(dialogs.not_saved(path, error), [("Close", self.problem.hide)])
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setImage(export.as_image(self.figure))
+
+
+class Plot(Card):
+    def __init__(self, title: str, explanation: str) -> None:
+        self.canvas = Canvas()
+        super().__init__(title, explanation, self.canvas)
+        self.menu.addSeparator()
+        self.menu.addAction("Reset view (double-click)", self.reset_view)
+
+    def reset_view(self) -> None:
+        self.canvas.reset_view()
+
+    def show_picture(self, picture: Picture) -> None:
+        super().show_picture(picture)
+        self.canvas.show_picture(picture)
+
+    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
+        self.canvas.paint_print(painter, rect)

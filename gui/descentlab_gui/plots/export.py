@@ -1,0 +1,132 @@
+"""A plot as a file: PNG, SVG or PDF in the light theme with its title and legend, or its numbers as CSV."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from descentlab.files import inert, write_atomically
+from descentlab_gui.plots import legend
+from descentlab_gui.plots.axes import shown
+from descentlab_gui.plots.marks import Axis, Band, Contours, Mark, Picture, Series
+from descentlab_gui.theme import LIGHT
+
+FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document", ".csv": "CSV numbers"}
+_WIDTH, _BODY, _MARGIN = 720, 400, 14
+_PIXELS_PER_POINT = 3
+
+
+class Figure(NamedTuple):
+    title: str
+    picture: Picture
+    paint: Callable[[QPainter, QRectF], None]
+
+
+def save(figure: Figure, path: Path) -> None:
+    content = as_bytes(figure, path.suffix.lower())
+    with write_atomically(path) as file:
+        file.write(content)
+
+
+def as_bytes(figure: Figure, suffix: str, density: int = _PIXELS_PER_POINT) -> bytes:
+    if suffix == ".csv":
+        text = io.StringIO()
+        csv.writer(text).writerows(_rows(figure.picture))
+        return text.getvalue().encode("utf-8-sig")
+    buffer, size = QBuffer(), _size(figure)
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    # pyqtgraph records its axes at the screen's resolution, so the page must claim the same.
+    resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
+    if suffix == ".svg":
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setResolution(resolution)
+        drawing.setSize(size)
+        drawing.setViewBox(QRectF(0, 0, size.width(), size.height()))
+        drawing.setTitle(figure.title)
+        _paint(figure, drawing)
+    elif suffix == ".pdf":
+        document = QPdfWriter(buffer)
+        document.setResolution(resolution)
+        document.setPageSize(
+            QPageSize(QSizeF(size) / resolution, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        document.setPageMargins(QMarginsF())
+        document.setTitle(figure.title)
+        _paint(figure, document)
+    else:
+        as_image(figure, density).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def as_image(figure: Figure, density: int = _PIXELS_PER_POINT) -> QImage:
+    image = QImage(_size(figure) * density, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(density)
+    _paint(figure, image)
+    image.setDevicePixelRatio(1)
+    image.setDotsPerMeterX(round(96 * density / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def _legend(figure: Figure) -> tuple[list[tuple[Mark, QRectF]], int]:
+    metrics = QFontMetrics(QGuiApplication.font())
+    placed = legend.flow(legend.entries(figure.picture, True), metrics, _WIDTH - 2 * _MARGIN)
+    return placed, int(placed[-1][1].bottom()) + 6 if placed else 0
+
+
+def _size(figure: Figure) -> QSize:
+    return QSize(_WIDTH, _BODY + 2 * _MARGIN + 24 + _legend(figure)[1])
+
+
+def _paint(figure: Figure, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(0, 0, _WIDTH, _size(figure).height()), Qt.GlobalColor.white)
+        font = QGuiApplication.font()
+        bold = QFont(font)
+        bold.setBold(True)
+        painter.setFont(bold)
+        painter.setPen(LIGHT.colour("ink"))
+        painter.drawText(QRectF(_MARGIN, _MARGIN - 4, _WIDTH, 24), Qt.AlignmentFlag.AlignVCenter, figure.title)
+        painter.setFont(font)
+        body = QRectF(_MARGIN, _MARGIN + 24, _WIDTH - 2 * _MARGIN, _BODY)
+        for mark, rect in _legend(figure)[0]:
+            legend.paint_entry(painter, mark, rect.translated(_MARGIN, body.bottom() + 6), LIGHT)
+        if contours := legend.contours_in(figure.picture):
+            body.setRight(body.right() - legend.BAR_WIDTH)
+            legend.paint_colour_bar(painter, contours, QRectF(body.right(), body.top(), legend.BAR_WIDTH, _BODY), LIGHT)
+        figure.paint(painter, body)
+
+
+def _rows(picture: Picture) -> Iterator[list[object]]:
+    """Every point, not only those that were drawn, one a row."""
+    tables: list[tuple[str, object, object, dict[str, object]]] = []
+    for mark in picture.marks:
+        if isinstance(mark, Series) and mark.name:
+            tables.append(
+                (mark.name, np.arange(len(mark.y)) if mark.x is None else mark.x, mark.heights(), dict(mark.details))
+            )
+        elif isinstance(mark, Band):
+            tables += [(f"{mark.name}, low", mark.x, mark.low, {}), (f"{mark.name}, high", mark.x, mark.high, {})]
+        elif isinstance(mark, Contours):
+            a, b = np.meshgrid(mark.a, mark.b, indexing="ij")
+            tables.append(("Surface", a.ravel(), b.ravel(), {"Cost": mark.values.ravel()}))
+    extras = list(dict.fromkeys(name for *_, details in tables for name in details))
+    yield [inert(name) for name in ("Series", picture.x.label or "x", picture.y.label or "y", *extras)]
+    for name, x, y, details in tables:
+        xs, ys = _cells(x, picture.x), _cells(y, picture.y)
+        more = [_cells(details[extra], Axis()) if extra in details else [""] * len(xs) for extra in extras]
+        for cells in zip(xs, ys, *more, strict=True):
+            yield [inert(name), *cells]
+
+
+def _cells(values: object, axis: Axis) -> list[object]:
+    worded = axis.time or axis.names
+    return ["" if v != v else inert(shown(v, axis)) if worded else v for v in np.asarray(values).tolist()]

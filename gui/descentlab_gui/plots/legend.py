@@ -1,0 +1,118 @@
+"""The legend and the colour bar, painted the same way on screen and in print."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from descentlab_gui import theme as themes
+from descentlab_gui.plots.items import pen_for
+from descentlab_gui.plots.marks import Contours, Guide, Line, Mark, Picture, Points
+from descentlab_gui.theme import Theme
+from descentlab_gui.wording import number, tip
+
+_SWATCH, _SPACE = 18, 12
+BAR_WIDTH = 66
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def entries(picture: Picture, printing: bool) -> list[Mark]:
+    wanted = ("always", "print") if printing else ("always",)
+    return list({mark.name: mark for mark in picture.marks if mark.name and mark.legend in wanted}.values())
+
+
+def contours_in(picture: Picture) -> Contours | None:
+    return next((mark for mark in picture.marks if isinstance(mark, Contours)), None)
+
+
+def flow(marks: Sequence[Mark], metrics: QFontMetrics, width: float) -> list[tuple[Mark, QRectF]]:
+    """Each entry's place, in rows no wider than `width`."""
+    placed, x, y = [], 0.0, 0.0
+    for mark in marks:
+        needed = min(_SWATCH + 6 + metrics.horizontalAdvance(mark.name), width)
+        if x and x + needed > width:
+            x, y = 0.0, y + metrics.height() + 3
+        placed.append((mark, QRectF(x, y, needed, metrics.height())))
+        x += needed + _SPACE
+    return placed
+
+
+def paint_entry(painter: QPainter, mark: Mark, rect: QRectF, theme: Theme) -> None:
+    middle, colour = QPointF(rect.left() + _SWATCH / 2, rect.center().y()), theme.colour(mark.colour)
+    if isinstance(mark, Line | Guide):
+        painter.setPen(pen_for(mark, theme))
+        painter.drawLine(QLineF(rect.left(), middle.y(), rect.left() + _SWATCH, middle.y()))
+    elif isinstance(mark, Points):
+        painter.setPen(QPen(colour, 1.4))
+        painter.setBrush(theme.colour("card") if mark.hollow else colour)
+        painter.drawEllipse(middle, 3, 3)
+    else:
+        painter.fillRect(QRectF(middle.x() - 7, middle.y() - 5, 14, 10), theme.colour(mark.colour, 0.35))
+    painter.setPen(theme.colour("muted"))
+    text = painter.fontMetrics().elidedText(mark.name, Qt.TextElideMode.ElideRight, int(rect.width()) - _SWATCH)
+    painter.drawText(rect.adjusted(_SWATCH + 4, 0, 10, 0), _LEFT, text)
+
+
+def paint_colour_bar(painter: QPainter, contours: Contours, rect: QRectF, theme: Theme) -> None:
+    line = painter.fontMetrics().height()
+    bar = QRectF(rect.left() + 2, rect.top() + 1.7 * line, 10, max(rect.height() - 1.7 * line - 38, 20))
+    bands = len(contours.outlines)
+    for i in range(bands):
+        top = bar.bottom() - (i + 1) * bar.height() / bands
+        painter.fillRect(QRectF(bar.left(), top, bar.width(), bar.height() / bands + 0.5), theme.shade(i / (bands - 1)))
+    painter.setPen(theme.colour("edge"))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(bar)
+    painter.setPen(theme.colour("muted"))
+    painter.drawText(QRectF(rect.left() + 2, rect.top(), rect.width(), line), _LEFT, "Cost")
+    every = next((step for step in (2, 7) if step * bar.height() / bands > 1.3 * line), bands)
+    for i in range(0, bands + 1, every):
+        y = bar.bottom() - i * bar.height() / bands
+        painter.drawText(
+            QRectF(bar.right() + 4, y - line / 2, rect.width(), line), _LEFT, number(contours.levels[i], 3)
+        )
+
+
+class Legend(QWidget):
+    """One row, beside the title. Entries that do not fit are in its tooltip."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._marks: list[Mark] = []
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def show_picture(self, picture: Picture) -> None:
+        before, self._marks = self._marks, entries(picture, False)
+        if [(m.name, m.colour) for m in before] != [(m.name, m.colour) for m in self._marks]:
+            self.setToolTip(tip("\n".join(mark.name for mark in self._marks)))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        placed = [entry for entry in flow(self._marks, self.fontMetrics(), self.width()) if not entry[1].top()]
+        if placed and self.width() > 50:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.translate(self.width() - placed[-1][1].right(), (self.height() - placed[0][1].height()) / 2)
+                for mark, rect in placed:
+                    paint_entry(painter, mark, rect, themes.current())
+
+
+class ColourBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._contours: Contours | None = None
+        self.setFixedWidth(BAR_WIDTH)
+
+    def sizeHint(self) -> QSize:
+        return QSize(BAR_WIDTH, 80)
+
+    def show_picture(self, picture: Picture) -> None:
+        if (contours := contours_in(picture)) is not self._contours:
+            self._contours = contours
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._contours:
+            with QPainter(self) as painter:
+                paint_colour_bar(painter, self._contours, QRectF(self.rect()), themes.current())

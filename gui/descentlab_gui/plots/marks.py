@@ -1,0 +1,125 @@
+"""What a plot shows, as plain values. The screen, the hover text, the print and the CSV all come from these."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from descentlab.arrays import Floats
+from descentlab_gui.theme import Colour
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    name: str
+    colour: Colour
+    # Tells apart marks of one kind and name, and keeps a mark's place from one picture to the next.
+    key: Hashable = field(default=None, kw_only=True)
+    # "print" suits runs: on screen, their table is the legend.
+    legend: Literal["always", "print", "never"] = field(default="always", kw_only=True)
+    faded: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Series(Mark):
+    x: Floats | None  # None: 0, 1, 2, ..., for a history that only ever grows.
+    y: Floats
+    details: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)  # More values for each point.
+    # If set, `y` holds sums of this many squares, and their root mean is shown. Only drawn points are converted.
+    mean_of: float = field(default=0.0, kw_only=True)
+
+    def heights(self, which: Any = ...) -> Floats:
+        heights: Floats = (self.y[which] / self.mean_of) ** 0.5 if self.mean_of else self.y[which]
+        return heights
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Series):
+    width: float = 2.0
+    dashes: Literal["", "dash", "dot"] = ""
+    dots: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Series):
+    size: float = 6.0
+    symbol: str = "o"
+    hollow: bool = False
+    labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Series):
+    """Bars from zero, at `x` and of height `y`; or, `sideways`, at `y` and of length `x`."""
+
+    width: float = 0.8
+    sideways: bool = False
+    errors: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Guide(Mark):
+    """A line right across the plot."""
+
+    value: float
+    upright: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Region(Mark):
+    """A stretch of the x axis, shaded and named."""
+
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, eq=False)
+class Contours(Mark):
+    a: Floats
+    b: Floats
+    values: Floats  # (len(a), len(b))
+    levels: Floats
+    # For each level but the last, the points and path codes of the area above it.
+    outlines: Sequence[tuple[Floats, Any]]
+
+
+class Axis(NamedTuple):
+    label: str = ""
+    log: bool = False
+    time: bool = False  # Values are days since 1970.
+    whole: bool = False  # Ticks at whole numbers only.
+    names: tuple[str, ...] = ()  # For the positions 0, 1, 2, ...
+    limits: tuple[float, float] | None = None
+
+
+class Picture(NamedTuple):
+    marks: Sequence[Mark] = ()
+    x: Axis = Axis()
+    y: Axis = Axis()
+    message: str = ""  # Shown in place of an empty plot.
+    # While it grows, the axes move in steps: redrawing them in every frame would slow the training.
+    growing: bool = False
+
+
+class Reuse(Generic[T]):
+    """Remembers what was made for the last picture, so that a frame redoes only what has changed."""
+
+    def __init__(self) -> None:
+        self._old: dict[Hashable, T] = {}
+        self._new: dict[Hashable, T] = {}
+
+    def get(self, stamp: Hashable, make: Callable[[], T]) -> T:
+        if stamp not in self._new:
+            self._new[stamp] = self._old[stamp] if stamp in self._old else make()
+        return self._new[stamp]
+
+    def next_picture(self) -> None:
+        self._old, self._new = self._new, {}

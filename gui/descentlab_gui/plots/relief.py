@@ -1,0 +1,202 @@
+"""The cost surface in three dimensions, painted back to front with no need of OpenGL."""
+
+from math import cos, radians, sin
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from descentlab.arrays import Floats
+from descentlab_gui import theme as themes
+from descentlab_gui.plots.axes import ticks
+from descentlab_gui.plots.contours import shade_of
+from descentlab_gui.plots.legend import contours_in
+from descentlab_gui.plots.marks import Axis, Contours, Line, Picture, Series
+from descentlab_gui.theme import Theme
+
+# Patches along a side: at rest, and while turning.
+_FINE, _COARSE = 56, 28
+_HEIGHT = 1.15  # Of the box, whose floor runs from -1 to 1.
+_TURNS = {Qt.Key.Key_Left: (-8, 0), Qt.Key.Key_Right: (8, 0), Qt.Key.Key_Up: (0, 5), Qt.Key.Key_Down: (0, -5)}
+
+
+class Relief(QWidget):
+    """Drag or use the arrow keys to turn it, and scroll to come closer. Paths are drawn at their true cost."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture = Picture()
+        self.azimuth, self.elevation, self.zoom = -35.0, 30.0, 1.0
+        self._grabbed: QPoint | None = None
+        self._ground: tuple[object, QPixmap] | None = None
+        self._patches: tuple[object, Floats, list[QColor]] | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setMinimumSize(120, 90)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self.update()
+
+    def reset_view(self) -> None:
+        self.azimuth, self.elevation, self.zoom = -35.0, 30.0, 1.0
+        self.update()
+
+    def turn(self, across: float, up: float) -> None:
+        self.azimuth, self.elevation = (self.azimuth + across) % 360, min(max(self.elevation + up, 5), 89)
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._grabbed = event.position().toPoint()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            moved, self._grabbed = event.position().toPoint() - self._grabbed, event.position().toPoint()
+            self.turn(0.5 * moved.x(), 0.4 * moved.y())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset_view()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom = min(max(self.zoom * 1.001 ** event.angleDelta().y(), 0.5), 4)
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (key := Qt.Key(event.key())) in _TURNS:
+            self.turn(*_TURNS[key])
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (contours := contours_in(self.picture)) is None:
+            return
+        theme, rect, turning = themes.current(), QRectF(self.rect()), self._grabbed is not None
+        stamp = contours, theme, rect, turning, self.azimuth, self.elevation, self.zoom
+        if self._ground is None or self._ground[0] != stamp:
+            pixmap = QPixmap(self.size() * self.devicePixelRatio())
+            pixmap.setDevicePixelRatio(self.devicePixelRatio())
+            pixmap.fill(theme.colour("card"))
+            with QPainter(pixmap) as painter:
+                self._paint_ground(painter, rect, contours, theme, turning)
+            self._ground = stamp, pixmap
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._ground[1])
+            self._paint_paths(painter, rect, contours, theme)
+
+    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
+        if contours := contours_in(self.picture):
+            painter.setClipRect(rect)
+            self._paint_ground(painter, rect, contours, themes.LIGHT, False)
+            self._paint_paths(painter, rect, contours, themes.LIGHT)
+
+    def _project(self, box: Floats, rect: QRectF) -> Floats:
+        """Points of the box, (..., 3), as screen x, screen y and distance from the eye."""
+        turn, tilt = radians(self.azimuth), radians(self.elevation)
+        right, ahead = np.array([cos(turn), -sin(turn), 0]), np.array([sin(turn), cos(turn), 0])
+        up = ahead * sin(tilt) + [0, 0, cos(tilt)]
+        scale = self.zoom * min(
+            (rect.width() - 90) / 2.9, (rect.height() - 50) / (2.83 * sin(tilt) + _HEIGHT * cos(tilt))
+        )
+        seen: Floats = (box - [0, 0, _HEIGHT / 2]) @ np.array([right * scale, -up * scale, ahead]).T
+        seen += np.array([rect.center().x(), rect.center().y() - 10, 0])
+        return seen
+
+    def _paint_ground(self, painter: QPainter, rect: QRectF, contours: Contours, theme: Theme, rough: bool) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint_axes(painter, rect, contours, theme)
+        if self._patches is None or self._patches[0] != (contours, theme, rough):
+            self._patches = (contours, theme, rough), *_patches(contours, theme, _COARSE if rough else _FINE)
+        _, corners, colours = self._patches
+        seen = self._project(corners, rect)
+        outlines = np.ascontiguousarray(seen[..., :2]).tolist()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not rough)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for i in np.argsort(-seen[:, :, 2].sum(axis=1)).tolist():
+            if not rough:
+                painter.setPen(QPen(colours[i].darker(107), 0.7))
+            painter.setBrush(colours[i])
+            painter.drawConvexPolygon(QPolygonF([QPointF(x, y) for x, y in outlines[i]]))
+
+    def _paint_axes(self, painter: QPainter, rect: QRectF, contours: Contours, theme: Theme) -> None:
+        def at(*box: float) -> QPointF:
+            return QPointF(*self._project(np.array(box), rect)[:2])
+
+        def write(place: QPointF, away: QPointF, distance: float, text: str) -> None:
+            size = painter.fontMetrics().size(0, text)
+            unit = away / (QLineF(QPointF(), away).length() or 1.0)
+            centre = place + unit * distance + QPointF(unit.x() * size.width() / 2, unit.y() * size.height() / 2)
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(QRectF(centre.x() - 200, centre.y() - 20, 400, 40), Qt.AlignmentFlag.AlignCenter, text)
+
+        floor = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+        near = max(floor, key=lambda corner: at(*corner, 0).y())
+        room = max(2, int(min(rect.width(), rect.height()) / 110))
+        painter.setPen(theme.colour("edge"))
+        painter.setBrush(theme.colour("window"))
+        painter.drawPolygon(QPolygonF([at(x, y, 0) for x, y in floor]))
+        for side, (grid, axis) in enumerate(((contours.a, self.picture.x), (contours.b, self.picture.y))):
+
+            def edge(along: float, across: float, side: int = side) -> QPointF:
+                return at(across, along, 0) if side else at(along, across, 0)
+
+            front = near[1 - side]
+            away = edge(0, front) - edge(0, 0)
+            for value, text in ticks(Axis(), grid[0], grid[-1], room):
+                along = 2 * (value - grid[0]) / (grid[-1] - grid[0]) - 1
+                painter.setPen(theme.colour("border"))
+                painter.drawLine(edge(along, -1), edge(along, 1))
+                write(edge(along, front), away, 5, text)
+            write(edge(0, front), away, 40, axis.label)
+        left, (low, high) = min(floor, key=lambda corner: at(*corner, 0).x()), contours.levels[[0, -1]]
+        painter.setPen(theme.colour("edge"))
+        painter.drawLine(at(*left, 0), at(*left, _HEIGHT))
+        write(at(*left, _HEIGHT), QPointF(0, -1), 6, "Cost")
+        for value, text in ticks(Axis(), low, high, room):
+            if (share := (value - low) / (high - low)) > 0.1:
+                write(at(*left, _HEIGHT * share), QPointF(-1, 0), 5, text)
+
+    def _paint_paths(self, painter: QPainter, rect: QRectF, contours: Contours, theme: Theme) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in self.picture.marks:
+            if not (isinstance(mark, Series) and mark.x is not None and "Cost" in mark.details):
+                continue
+            box = _in_box(contours, mark.x, mark.y, mark.details["Cost"])
+            inside = (np.abs(box[:, :2]) <= 1).all(axis=1) & (np.abs(box[:, 2]) <= 2 * _HEIGHT)
+            points = [QPointF(x, y) for x, y, _ in self._project(box, rect).tolist()]
+            colour, is_line = theme.colour(mark.colour), isinstance(mark, Line)
+            if is_line:
+                painter.setPen(QPen(colour, 2, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLines([QLineF(points[i], points[i + 1]) for i in np.flatnonzero(inside[:-1] & inside[1:])])
+            painter.setPen(Qt.PenStyle.NoPen if is_line else QPen(theme.colour("card"), 1.5))
+            painter.setBrush(colour)
+            for i in np.flatnonzero(inside) if len(points) <= 200 else ():
+                painter.drawEllipse(points[i], *(2.4, 2.4) if is_line else (5, 5))
+
+
+def _in_box(contours: Contours, a: Floats, b: Floats, costs: Floats) -> Floats:
+    low = np.array([contours.a[0], contours.b[0], contours.levels[0]])
+    high = np.array([contours.a[-1], contours.b[-1], contours.levels[-1]])
+    box: Floats = (np.stack([a, b, costs], axis=-1) - low) / (high - low) * [2, 2, _HEIGHT] - [1, 1, 0]
+    return box
+
+
+def _patches(contours: Contours, theme: Theme, across: int) -> tuple[Floats, list[QColor]]:
+    """The corners of each patch, (patches, 4, 3), and its colour, lit from above and one side."""
+    pick = np.unique(np.linspace(0, len(contours.a) - 1, across + 1).round().astype(int))
+    values = contours.values[np.ix_(pick, pick)]
+    a, b = np.meshgrid(contours.a[pick], contours.b[pick], indexing="ij")
+    grid = _in_box(contours, a, b, values)
+    corners = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2).reshape(-1, 4, 3)
+    normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    light = 0.72 + 0.3 * (normals @ [-0.35, -0.35, 0.87]) / np.linalg.norm(normals, axis=1)
+    shades = shade_of(contours, (values[:-1, :-1] + values[1:, 1:]).ravel() / 2)
+    ramp = np.array([QColor(colour).getRgb()[:3] for colour in theme.ramp])  # type: ignore[index]
+    channels = [np.interp(shades, np.linspace(0, 1, len(ramp)), channel) * light for channel in ramp.T]
+    boost = 1.0 if theme is themes.LIGHT else 1.7  # The dark ramp is too near its ground to show a shape.
+    return corners, [QColor(*rgb) for rgb in (np.transpose(channels) * boost).clip(0, 255).astype(int).tolist()]

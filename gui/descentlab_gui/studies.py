@@ -1,0 +1,123 @@
+"""Starts the longer pieces of work (races, Auto-fit and examples) and says when they have moved on."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from descentlab.errors import InputError
+from descentlab.study.examples import Example, example
+from descentlab.study.race import Race
+from descentlab_gui.jobs import Job
+from descentlab_gui.workspace import Workspace
+
+_PROGRESS_MS = 200
+
+
+class Studies(QObject):
+    progressed = Signal()
+    surface_wanted = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.racing, self.searching = Job(self), Job(self)
+        self._subjects: dict[Job, object] = {}
+        self._timer = QTimer(self, interval=_PROGRESS_MS)
+        self._timer.timeout.connect(self.progressed)
+        self.racing.idle.connect(self._rest)
+        self.searching.idle.connect(self._rest)
+        workspace.changed.connect(self._drop_orphans)
+
+    @property
+    def busy(self) -> bool:
+        return self.racing.busy or self.searching.busy
+
+    @property
+    def example(self) -> Example | None:
+        name = self._workspace.project.example
+        return example(name) if name else None
+
+    @property
+    def example_is_next(self) -> bool:
+        """F5 runs the open example until its settings are changed."""
+        return bool(self.example and self.example.project().setup == self._workspace.setup)
+
+    def stop(self) -> None:
+        self.racing.cancel()
+        self.searching.cancel()
+
+    def race(self) -> None:
+        self._workspace.when_ready(self._race)
+
+    def autofit(self) -> None:
+        self._workspace.when_ready(self._autofit)
+
+    def run_example(self) -> None:
+        workspace, opened = self._workspace, self.example
+        if opened is None:
+            return
+        fresh = opened.project()
+        if opened.kind == "race":
+            workspace.edit(setup=fresh.setup, plan=workspace.project.plan if self.example_is_next else fresh.plan)
+            self.race()
+            return
+        labels = [entrant["label"] for entrant in opened.settings["entrants"]]
+        workspace.edit(setup=fresh.setup, entries=tuple(e for e in workspace.project.entries if e.label not in labels))
+        assert workspace.dataset is not None
+        workspace.view_wanted.emit("Training")
+        workspace.launch(opened.experiments(workspace.dataset))
+        if opened.kind == "paths":
+            self.surface_wanted.emit()
+
+    def _race(self) -> None:
+        workspace = self._workspace
+        setup, plan = workspace.setup, workspace.project.plan
+        assert workspace.dataset is not None
+        workspace.view_wanted.emit("Compare")
+        try:
+            race = Race(
+                setup.experiment(workspace.dataset), plan.entrants(setup), range(setup.seed, setup.seed + plan.seeds)
+            )
+        except InputError as error:
+            return workspace.tell(str(error))
+        self._subjects[self.racing] = race
+        workspace.edit(race=(race, setup.source))
+        self.racing.start(
+            lambda checkpoint: race.run(None, checkpoint), lambda _: workspace.tell("The race is over."), self._failed
+        )
+        return self._begin()
+
+    def _autofit(self) -> None:
+        from descentlab.study.autofit import Search
+
+        workspace = self._workspace
+        assert workspace.dataset is not None
+        try:
+            search = Search(workspace.dataset, workspace.setup.seed)
+        except InputError as error:
+            return workspace.tell(str(error))
+        self._subjects[self.searching] = search
+        workspace.edit(search=(search, workspace.setup.source))
+        self.searching.start(
+            search.run, lambda _: workspace.tell(f"Auto-fit finished after {len(search.trials)} trials."), self._failed
+        )
+        workspace.view_wanted.emit("Model")
+        return self._begin()
+
+    def _failed(self, error: Exception) -> None:
+        self._workspace.tell(str(error))
+
+    def _begin(self) -> None:
+        self._timer.start()
+        self._workspace.tell("")
+
+    def _rest(self) -> None:
+        if not self.busy:
+            self._timer.stop()
+            self._subjects.clear()
+        self._workspace.changed.emit()
+
+    def _drop_orphans(self) -> None:
+        """Work whose result was undone, or whose project was closed, has nowhere to go."""
+        project = self._workspace.project
+        for job, holder in ((self.racing, project.race), (self.searching, project.search)):
+            if job.busy and not (holder and holder[0] is self._subjects.get(job)):
+                job.cancel()

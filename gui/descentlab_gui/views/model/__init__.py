@@ -1,0 +1,1 @@
+"""The Model view and its pages."""

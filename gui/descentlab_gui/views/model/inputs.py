@@ -1,0 +1,129 @@
+"""What the inputs do: their importance, and sliders that show each one's effect."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSlider
+
+from descentlab.arrays import Floats
+from descentlab.data.variables import Variable
+from descentlab.model.diagnostics import importance
+from descentlab.model.model import Model
+from descentlab_gui.plots.card import Plot
+from descentlab_gui.plots.fit import axis_of, padded
+from descentlab_gui.plots.marks import Axis, Band, Bars, Line, Mark, Picture, Points
+from descentlab_gui.views.model.subject import NO_DATA, ModelPage, Shown
+from descentlab_gui.widgets import Choice, Elided, boxed, card, clear, column, named, row, scrolling
+from descentlab_gui.wording import number
+
+MOST_FIELDS = 300
+_NOTCHES, _CURVE_POINTS, _MOST_BARS = 200, 80, 14
+
+
+def typical(model: Model) -> Floats:
+    """Raw inputs to start from: the medians or, since those are no stretch of a series, its latest window."""
+    values = [(v.low + v.high) / 2 if v.fill is None else v.fill for v in model.inputs]
+    for i, variable in enumerate(model.inputs) if model.past else ():
+        latest = model.past.columns[variable.column][model.past.known - max(variable.lag, 1)]  # type: ignore[union-attr]
+        if latest >= (0 if variable.categories else -np.inf):
+            values[i] = latest
+    return np.array(values)
+
+
+class InputsPage(ModelPage):
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        super().__init__(tell)
+        self.importance = Plot(
+            "Importance",
+            "How much the RMSE rises when one input is shuffled, on held-out rows. Whiskers show one deviation over "
+            "the shuffles.",
+        )
+        self.effect = Plot("Effect of", "The prediction as one input moves and the others stay at their sliders.")
+        self.moved = Choice("Input", "The input whose effect is drawn.", {}, lambda _: self._draw_effect(), 14)
+        self.effect.header.insertWidget(1, self.moved)
+        self.prediction, self._grid = Elided("heading"), QGridLayout()
+        self.sliders: list[QSlider] = []
+        self._values: Floats = np.empty(0)
+        what_if = card("What if", self.prediction, (scrolling(boxed(column(self._grid, None))), 1))
+        self.setLayout(row((what_if, 2), (column((self.effect, 1), (self.importance, 1)), 3)))
+
+    def draw(self, shown: Shown) -> None:
+        model, assessment = shown.model, shown.assessment
+        self._values = typical(model)
+        clear(self._grid)
+        self.sliders = [self._add_slider(i, variable) for i, variable in enumerate(model.inputs[:MOST_FIELDS])]
+        self._grid.setColumnStretch(1, 1)
+        self.moved.offer({i: variable.name for i, variable in enumerate(model.inputs[:MOST_FIELDS])})
+        self._draw_effect()
+        self.importance.show_picture(Picture(message="Shuffling…" if assessment else NO_DATA))
+        if assessment:
+            self.job.start(partial(importance, assessment.dataset, model), self._draw_importance)
+
+    def _add_slider(self, i: int, variable: Variable) -> QSlider:
+        notches, span = (
+            len(variable.categories) - 1 if variable.categories else _NOTCHES,
+            variable.high - variable.low,
+        )
+        slider = named(QSlider(Qt.Orientation.Horizontal), variable.label, "Covers the range of the training rows.")
+        slider.setRange(0, notches if span else 0)
+        slider.setValue(round(notches * np.clip((self._values[i] - variable.low) / (span or 1), 0, 1)))
+        name, value = Elided(), Elided("muted")
+        name.say(variable.label)
+        name.setMaximumWidth(150)
+        value.setFixedWidth(76)
+        value.say(variable.show(self._values[i]))
+
+        def slid(notch: int) -> None:
+            self._values[i] = notch if variable.categories else variable.low + span * notch / notches
+            value.say(variable.show(self._values[i]))
+            self._draw_effect()
+
+        slider.valueChanged.connect(slid)
+        for place, widget in enumerate((name, slider, value)):
+            self._grid.addWidget(widget, i, place)
+        return slider
+
+    def _draw_effect(self) -> None:
+        assert self.shown is not None
+        model, _, output, colour = self.shown
+        i, target = self.moved.value, model.targets[output]
+        variable = model.inputs[i]
+        along = np.linspace(variable.low, variable.high, len(variable.categories) or _CURVE_POINTS)
+        raw = np.tile(self._values, (len(along) + 1, 1))
+        raw[1:, i] = along
+        outputs = model.outputs(raw)
+        marks: list[Mark] = []
+        here, words = outputs[:1, output], f"{target.label} = {number(outputs[0, output], 5)}"
+        if model.spreads:
+            low, high = (bound[:, output] for bound in model.interval(outputs, 0.95))
+            marks.append(Band("95% interval", colour, along, low[1:], high[1:]))
+            words = f"{number(here[0], 5)} ± {number(high[0] - here[0], 3)}   {target.label}"
+        marks.append(Line("prediction", colour, along, outputs[1:, output], dots=bool(variable.categories)))
+        marks.append(Points("sliders", "ink", self._values[[i]], here, 9))
+        self.prediction.say(words)
+        # A steady axis lets the eye compare one input's effect with another's.
+        y = Axis(target.label, limits=padded(np.r_[target.low, target.high, outputs[:, output]]))
+        self.effect.show_picture(Picture(marks, axis_of(variable), y))
+
+    def _draw_importance(self, found: tuple[Floats, Floats]) -> None:
+        assert self.shown is not None
+        model, _, output, colour = self.shown
+        means, spreads = (values[:, output] for values in found)
+        order = np.argsort(means)[-_MOST_BARS:]
+        names, places = tuple(model.inputs[i].name for i in order), np.arange(float(len(order)))
+        bars = Bars(
+            "Importance",
+            colour,
+            means[order],
+            places,
+            0.7,
+            True,
+            spreads[order],
+            details={"Spread": spreads[order]},
+            legend="never",
+        )
+        self.importance.show_picture(Picture([bars], Axis("Rise in RMSE when shuffled"), Axis(names=names)))
+        self.moved.choose(int(order[-1]))
+        self._draw_effect()

@@ -1,0 +1,170 @@
+"""Predictions for typed values, or for every row of a new file."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QLineEdit
+
+from descentlab.data.reading import AmbiguousData, ReadOptions
+from descentlab.data.table import Table
+from descentlab.data.variables import Variable
+from descentlab.errors import DataError
+from descentlab.model.predictions import predict_table
+from descentlab.study.setup import read_source
+from descentlab_gui import dialogs
+from descentlab_gui.forms.editors import typed_number
+from descentlab_gui.jobs import Checkpoint
+from descentlab_gui.views.model.inputs import MOST_FIELDS, typical
+from descentlab_gui.views.model.subject import ModelPage, Shown
+from descentlab_gui.views.table_grid import TableGrid
+from descentlab_gui.widgets import Choice, Elided, Notice, boxed, button, card, column, label, named, row, scrolling
+from descentlab_gui.wording import counted, number
+
+LEVELS = {level: f"{level:.0%} interval" for level in (0.5, 0.8, 0.9, 0.95, 0.99)}
+
+
+class PredictPage(ModelPage):
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        super().__init__(tell)
+        self.fields: list[QLineEdit | Choice] = []
+        self._form = QFormLayout()
+        self._file: tuple[Path, ReadOptions] | None = None
+        self.level = Choice(
+            "Interval", "The share of actual values that the interval should hold.", LEVELS, self._relevel
+        )
+        self.level.choose(0.95)
+        self.result, self._coverage, self.caution = (
+            label(look="heading", wrap=True),
+            label(look="muted", wrap=True),
+            Notice(),
+        )
+        self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        fields = scrolling(boxed(column(self._form, None)))
+        typed = card("Type values", self.result, self.caution, (fields, 1), row(self.level, None), self._coverage)
+        self.open = button("Open a file…", "Predict every row of a table. Columns are matched by name.", self._browse)
+        self.save = button("Save predictions…", "As CSV or as an Excel workbook.", self._save)
+        self.grid, self.problem, self._about = TableGrid("Predictions", 7), Notice(), Elided("muted")
+        self._table: Table | None = None
+        many = card("Predict a file", row(self.open, self.save, (self._about, 1)), self.problem, (self.grid, 1))
+        self.setLayout(row((typed, 1), (many, 2)))
+
+    def draw(self, shown: Shown) -> None:
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        self.fields = list(map(self._add_field, shown.model.inputs[:MOST_FIELDS], typical(shown.model)))
+        self.level.setEnabled(bool(shown.model.spreads))
+        self._relevel()
+
+    def predict_file(self, path: Path, options: ReadOptions | None = None) -> None:
+        assert self.shown is not None
+        model, level, asked = self.shown.model, self.level.value, options or ReadOptions()
+        self._file = path, asked
+        self._show_table(None, f"Reading {path.name}…")
+
+        def work(checkpoint: Checkpoint) -> Table:
+            source = read_source(path, asked, lambda _: checkpoint(), stack=model.past is not None)
+            return predict_table(model, source.table, level, checkpoint)
+
+        self.job.start(work, self._predicted, partial(self._refused, path))
+
+    def _add_field(self, variable: Variable, value: float) -> QLineEdit | Choice:
+        name, field = Elided(), QLineEdit(variable.show(value))
+        name.say(variable.label)
+        name.setMaximumWidth(170)
+        field.textEdited.connect(self._predict_typed)
+        named(field, variable.label, f"Trained from {variable.show(variable.low)} to {variable.show(variable.high)}.")
+        made: QLineEdit | Choice = field
+        if variable.categories:
+            made = Choice(variable.label, "", {c: c for c in variable.categories}, self._predict_typed, 6)
+            made.choose(field.text())
+        self._form.addRow(name, made)
+        return made
+
+    def _relevel(self, *details: object) -> None:
+        assert self.shown is not None
+        model, assessment = self.shown[:2]
+        coverage = assessment and assessment.coverage(self.level.value)
+        if not model.spreads:
+            self._coverage.setText("Intervals need validation rows. Train with some, or use Auto-fit.")
+        else:
+            self._coverage.setText(
+                "No test rows to measure its coverage on."
+                if coverage is None
+                else f"It holds {coverage:.1%} of the test values."
+            )
+        self._predict_typed()
+        if self._file:
+            self.predict_file(*self._file)
+        else:
+            self._show_table(None, "Its columns are matched to the inputs by name.")
+
+    def _predict_typed(self, *details: object) -> None:
+        assert self.shown is not None
+        model = self.shown.model
+        try:
+            given = {v.name: _typed(v, field) for v, field in zip(model.inputs, self.fields, strict=False)}
+            raw = model.raw(given)
+        except DataError as error:
+            self.result.setText("")
+            return self.caution.say(str(error))
+        outputs = model.outputs(raw)
+        lines = [
+            f"{target.label} = {number(value, 6)}" for target, value in zip(model.targets, outputs[0], strict=True)
+        ]
+        if model.spreads:
+            bounds = zip(lines, *(bound[0] for bound in model.interval(outputs, self.level.value)), strict=True)
+            lines = [
+                f"{line}\n{self.level.currentText()}: {number(low)} to {number(high)}" for line, low, high in bounds
+            ]
+        self.result.setText("\n".join(lines))
+        outside = [variable.name for variable, flag in zip(model.inputs, model.unfamiliar(raw)[0], strict=True) if flag]
+        return self.caution.say(
+            f"Outside the training range, so not to be trusted: {', '.join(outside)}." if outside else ""
+        )
+
+    def _browse(self) -> None:
+        if path := dialogs.open_path(self, "Predict a file", dialogs.DATA_FILES):
+            self.predict_file(path)
+
+    def _predicted(self, table: Table) -> None:
+        self._show_table(table, f"{table.name}: {counted(table.n_rows, 'row')}")
+        self.problem.say(" ".join(table.notes))
+
+    def _refused(self, path: Path, error: Exception) -> None:
+        choices = error.choices if isinstance(error, AmbiguousData) else ()
+        self._file = None
+        self._show_table(None, "")
+        self.problem.say(
+            f"{path.name}: {error}", [(name, partial(self.predict_file, path, options)) for name, options in choices]
+        )
+
+    def _show_table(self, table: Table | None, about: str) -> None:
+        self._table = table
+        self._about.say(about)
+        self.problem.say("")
+        self.save.setEnabled(table is not None)
+        assert self.shown is not None
+        added = 1 + len(self.shown.model.targets) * (3 if self.shown.model.spreads else 1)
+        # On screen the predictions come first, so that nobody has to scroll to find them.
+        self.grid.show_table(table and Table(table.columns[-added:] + table.columns[:-added]))
+
+    def _save(self) -> None:
+        if self._table:
+            self.save_table(self._table, f"{Path(self._table.name).stem}-predictions", self.problem)
+
+
+def _typed(variable: Variable, field: QLineEdit | Choice) -> object:
+    if isinstance(field, Choice):
+        return field.value
+    if not field.text().strip():
+        raise DataError(f"Type a value for “{variable.name}”.")
+    try:
+        value = field.text().strip() if variable.kind == "time" else typed_number(field.text())
+    except ValueError:
+        value = np.nan
+    if isinstance(value, float) and not abs(value) < 1e150:
+        raise DataError(f"“{variable.name}” must be a number, not “{field.text()}”.")
+    return value

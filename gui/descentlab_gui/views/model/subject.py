@@ -1,0 +1,72 @@
+"""A model that the Model view can show, and the base of its pages."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from descentlab.data.dataset import Dataset
+from descentlab.data.table import Table
+from descentlab.model.diagnostics import Assessment, assess
+from descentlab.model.model import Model
+from descentlab.model.predictions import FORMATS, save_table
+from descentlab.study.run import Run
+from descentlab_gui import dialogs
+from descentlab_gui.jobs import Checkpoint, Job
+from descentlab_gui.theme import Colour
+from descentlab_gui.widgets import Notice
+
+NO_DATA = "This model was opened from a file, without the data that it was fitted to."
+
+
+class Subject(NamedTuple):
+    name: str
+    holder: Run | Model
+    dataset: Dataset | None
+    colour: Colour = 0
+    epoch: int = 0  # A run that has been continued is another subject.
+
+    def model(self) -> Model:
+        """For a run this measures its intervals, so it is for a worker thread."""
+        return self.holder.model if isinstance(self.holder, Run) else self.holder
+
+    def assess(self, checkpoint: Checkpoint) -> Assessment | None:
+        if self.dataset is None:
+            return None
+        return assess(self.dataset, self.model(), not isinstance(self.holder, Run), checkpoint)
+
+
+class Shown(NamedTuple):
+    model: Model
+    assessment: Assessment | None
+    output: int
+    colour: Colour
+
+
+class ModelPage(QWidget):
+    """Draws a model once, when the page is in sight. `tell` puts a sentence in the status bar."""
+
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        super().__init__()
+        self.shown: Shown | None = None
+        self.job, self.saving, self._tell = Job(self), Job(self), tell
+
+    def show_model(self, shown: Shown) -> None:
+        if self.shown is not shown:
+            self.job.cancel()
+            self.shown = shown
+            self.draw(shown)
+
+    def draw(self, shown: Shown) -> None:
+        raise NotImplementedError
+
+    def save_table(self, table: Table, name: str, problem: Notice) -> None:
+        if path := dialogs.save_path(self, "Save", name, FORMATS):
+            self._tell(f"Saving {path.name}…")
+
+            def failed(error: Exception) -> None:
+                self._tell("")
+                problem.say(dialogs.not_saved(path, error))
+
+            self.saving.finish()
+            self.saving.start(lambda _: save_table(table, path), lambda _: self._tell(f"Saved {path.name}."), failed)

@@ -1,0 +1,168 @@
+"""The Model view: choose a model, judge it, use it and take it away."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
+
+from descentlab.model.export import TARGETS
+from descentlab.storage.model_file import SUFFIX
+from descentlab_gui import dialogs
+from descentlab_gui.jobs import Job
+from descentlab_gui.studies import Studies
+from descentlab_gui.views.model.accuracy import AccuracyPage
+from descentlab_gui.views.model.forecasting import ForecastPage
+from descentlab_gui.views.model.inputs import InputsPage
+from descentlab_gui.views.model.predict import PredictPage
+from descentlab_gui.views.model.searching import SearchPage
+from descentlab_gui.views.model.subject import ModelPage, Shown, Subject
+from descentlab_gui.views.view import View
+from descentlab_gui.widgets import Choice, Notice, button, column, label, row
+from descentlab_gui.workspace import Workspace
+
+PAGES = ("Accuracy", "Inputs", "Predict", "Forecast", "Auto-fit")
+
+
+class ModelView(View):
+    def __init__(self, workspace: Workspace, studies: Studies) -> None:
+        super().__init__(workspace)
+        self._studies, self._job, self.saving = studies, Job(self), Job(self)
+        self._subjects: dict[Any, Subject] = {}
+        self._latest: dict[str, object] = {}
+        self._wanted: object = None
+        self._subject: Subject | None = None
+        self._searching = False
+        self.shown: Shown | None = None
+        self.chooser = Choice(
+            "Model", "A run, a result of Auto-fit, or a model file that was opened.", {}, self._choose, 16
+        )
+        self.output = Choice("Output", "The target that is shown.", {}, lambda _: self.refresh(), 8)
+        self.save = button(
+            "Save model…", "A file that Descent Lab, Python and the command line can load.", partial(self._save, SUFFIX)
+        )
+        self.export = button("Export   ", "A formula or program that needs nothing of Descent Lab.", None)
+        self.formats = QMenu(self)
+        for suffix, (name, _) in TARGETS.items():
+            self.formats.addAction(f"{name} ({suffix})…", partial(self._save, suffix))
+        self.export.setMenu(self.formats)
+        self.accuracy, self.inputs = AccuracyPage(workspace.tell), InputsPage(workspace.tell)
+        self.predict, self.forecast, self.search = (
+            PredictPage(workspace.tell),
+            ForecastPage(workspace.tell),
+            SearchPage(studies),
+        )
+        self._empty, self.problem = label(look="muted", wrap=True), Notice()
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs, self._pages = QTabBar(expanding=False, usesScrollButtons=False), QStackedWidget()
+        self.tabs.setAccessibleName("Pages of the model")
+        for name, page in zip(
+            PAGES, (self.accuracy, self.inputs, self.predict, self.forecast, self.search), strict=True
+        ):
+            self.tabs.addTab(name)
+            self._pages.addWidget(page)
+        self._pages.addWidget(self._empty)
+        self.tabs.currentChanged.connect(self.refresh_if_seen)
+        top = row((self.chooser, 3), self.output, self.tabs, None, self.save, self.export, gap=6)
+        self.setLayout(column(top, self.problem, (self._pages, 1)))
+        studies.progressed.connect(self.refresh_if_seen)
+
+    def subject(self) -> Subject | None:
+        """The model that was chosen or, since then, made, selected or opened."""
+        workspace, project = self.workspace, self.workspace.project
+        search = project.search[0] if project.search else None
+        self._subjects = {}
+        if project.search and search and not self._studies.searching.busy:
+            where = "" if project.search[1] is workspace.setup.source else f" of {project.search[1].table.name}"
+            for key, model in (("best", search.model), ("small", search.small)):
+                if model:
+                    self._subjects[key] = Subject(f"Auto-fit{where}, {key}: {model.summary}", model, search.dataset)
+        for entry in project.entries:
+            run = entry.run
+            if (
+                entry.source is workspace.setup.source
+                and run.history.length
+                and not (workspace.runner.running and run in workspace.runner.runs)
+            ):
+                self._subjects[run] = Subject(
+                    workspace.name_of(entry), run, run.experiment.dataset, entry.colour, run.kept_epoch
+                )
+        self._subjects |= {model: Subject(name, model, None) for name, model in project.models}
+        selected, opened = (
+            workspace.selected and workspace.selected.run,
+            project.models[-1][1] if project.models else None,
+        )
+        for kind, latest, wanted in (("run", selected, selected), ("file", opened, opened), ("search", search, "best")):
+            if latest is not self._latest.get(kind):
+                self._latest[kind], self._wanted = latest, wanted if latest else self._wanted
+        training = self._wanted in workspace.runner.runs or (self._wanted == "best" and self._studies.searching.busy)
+        return self._subjects.get(self._wanted) or (None if training else next(reversed(self._subjects.values()), None))
+
+    def refresh(self) -> None:
+        subject, searching = self.subject(), self._studies.searching.busy
+        if searching != self._searching:
+            self._searching, here = searching, PAGES[self.tabs.currentIndex()]
+            if searching or (here == "Auto-fit" and subject):
+                self.tabs.setCurrentIndex(PAGES.index("Auto-fit" if searching else "Accuracy"))
+        self.chooser.offer({key: each.name for key, each in self._subjects.items()} if subject else {})
+        self.chooser.choose(next((key for key, each in self._subjects.items() if each == subject), None))
+        if (subject and subject[1:]) != (self._subject and self._subject[1:]):
+            self._subject, self.shown = subject, None
+            self._job.cancel()
+            if subject:
+                self._job.start(
+                    lambda checkpoint: Shown(subject.model(), subject.assess(checkpoint), 0, subject.colour),
+                    self._arrived,
+                )
+        for control in (self.save, self.export):
+            control.setEnabled(self.shown is not None)
+        self.output.setVisible(bool(self.shown and len(self.shown.model.targets) > 1))
+        self._show_page(subject)
+
+    def _show_page(self, subject: Subject | None) -> None:
+        page, search = self._pages.widget(self.tabs.currentIndex()), self.workspace.project.search
+        if not isinstance(page, ModelPage):
+            self.search.show_search(search[0] if search else None)
+        elif self.shown:
+            if self.shown.output != self.output.value:
+                self.shown = self.shown._replace(output=self.output.value)
+            page.show_model(self.shown)
+        else:
+            waiting = (
+                "The model will be here when training ends." if self.workspace.runner.running or self._searching else ""
+            )
+            self._empty.setText(
+                "Working…" if subject else waiting or "There is no model yet. Press Train (F5) or Auto-fit (F9)."
+            )
+            page = self._empty
+        assert page is not None
+        self._pages.setCurrentWidget(page)
+
+    def _arrived(self, shown: Shown) -> None:
+        self.shown = shown
+        self.output.offer({i: target.name for i, target in enumerate(shown.model.targets)})
+        self.tabs.setTabVisible(PAGES.index("Forecast"), shown.model.past is not None)
+        if shown.assessment is None and self.tabs.currentIndex() == 0:
+            self.tabs.setCurrentIndex(PAGES.index("Predict"))
+        self.refresh_if_seen()
+
+    def _choose(self, key: object) -> None:
+        self._wanted = key
+        self.refresh()
+
+    def _save(self, suffix: str) -> None:
+        if not self.shown:
+            return
+        model, kind = self.shown.model, TARGETS[suffix][0] if suffix in TARGETS else "Descent Lab model"
+        if path := dialogs.save_path(self, f"Save as {kind}", "model", {suffix: kind}):
+            self.problem.say("")
+            self.saving.finish()
+            self.saving.start(
+                lambda _: model.save(path) if suffix == SUFFIX else model.export(path),
+                lambda _: self.workspace.tell(f"Saved {path.name}."),
+                partial(self._not_saved, path),
+            )
+
+    def _not_saved(self, path: Path, error: Exception) -> None:
+        self.problem.say(dialogs.not_saved(path, error), [("Close", self.problem.hide)])

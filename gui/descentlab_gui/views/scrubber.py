@@ -1,0 +1,34 @@
+"""The slider through the selected run's epochs."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider
+
+from descentlab_gui.views.view import View
+from descentlab_gui.widgets import IconButton, label, named, row
+from descentlab_gui.workspace import Workspace
+
+
+class Scrubber(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.slider = named(
+            QSlider(Qt.Orientation.Horizontal), "Epoch", "Drag to move through the selected run. Every plot follows."
+        )
+        self.slider.valueChanged.connect(workspace.inspect)
+        self.back = IconButton("back", "Previous epoch", lambda: self.slider.setValue(self.slider.value() - 1))
+        self.on = IconButton("step", "Next epoch", lambda: self.slider.setValue(self.slider.value() + 1))
+        self.place = label()
+        self.setLayout(row(self.back, self.on, (self.slider, 1), self.place, gap=4))
+        workspace.frame.connect(self.refresh_if_seen)
+
+    def refresh(self) -> None:
+        entry, epoch = self.workspace.selected, self.workspace.epoch
+        self.setEnabled(bool(entry and entry.run.epochs) and not self.workspace.runner.running)
+        if self.workspace.runner.running:
+            return self.place.setText("Training…")
+        last = entry.run.epochs if entry else 0
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, last)
+            self.slider.setValue(epoch if epoch is not None else entry.run.kept_epoch if entry else 0)
+        self.place.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Epoch {last:,} of {last:,} "))
+        return self.place.setText(f"Epoch {self.slider.value():,} of {last:,}")

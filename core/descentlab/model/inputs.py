@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from descentlab.arrays import Floats
 from descentlab.data.dataset import as_numbers
@@ -24,18 +25,30 @@ def raw_inputs(inputs: Sequence[Variable], past: Past | None, given: Any) -> Flo
         return _by_name(inputs, given)
     if hasattr(given, "columns") and not _numbered(inputs):
         return _by_name(inputs, {str(name): given[name] for name in given.columns})
-    plain = isinstance(given, np.ndarray) and given.dtype.kind in "fiub"
-    as_cells = not plain and any(variable.kind != "number" for variable in inputs)
-    array = (
-        np.asarray(given, dtype=object)
-        if as_cells
-        else as_numbers(np.atleast_1d(given) if np.isscalar(given) else given, "X")
-    )
+    cells = np.atleast_1d(given) if np.isscalar(given) else given
+    as_cells = any(variable.kind != "number" for variable in inputs)
+    if as_cells and (cells := _as_cells(given)).dtype != object:
+        as_cells = False
+        if numbered := [v for v in inputs if any(category.isdigit() for category in v.categories)]:
+            raise DataError(
+                f"The categories of {_listed(numbered)} are numbers, so a number could mean a category or its "
+                "position. Give them as text, or give the columns by name."
+            )
+    array = cells if as_cells else as_numbers(cells, "X")
     if array.ndim < 2:
         array = array.reshape((-1, 1) if len(inputs) == 1 else (1, -1))
     if array.shape[1:] != (len(inputs),):
         raise DataError(f"The model takes {len(inputs)} inputs ({_listed(inputs)}), but X has {array.shape[1]}.")
     return np.column_stack(list(map(_encoded, inputs, array.T))) if as_cells else array
+
+
+def _as_cells(given: Any) -> NDArray[Any]:
+    """Numbers if that is all there is; otherwise each value as it was given."""
+    try:
+        array = np.atleast_1d(given)
+    except ValueError as error:
+        raise DataError(f"X must be rectangular: {error}.") from error
+    return array if array.dtype.kind in "fiubM" else np.atleast_1d(np.asarray(given, dtype=object))
 
 
 def _numbered(inputs: Sequence[Variable]) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
 from descentlab_gui import theme as themes
 from descentlab_gui.plots.axes import AxisItem, Range, framing, shown
@@ -19,6 +19,13 @@ _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
+class _PlotWidget(pg.PlotWidget):  # type: ignore[misc]
+    """Painted by Qt alone. Inside a Python paintEvent the interpreter's lock is held throughout, which halts
+    training, and an error in any item crashes the program."""
+
+    paintEvent = QGraphicsView.paintEvent
+
+
 class Canvas(QWidget):
     """Drag or use the arrow keys to pan, scroll or use + and - to zoom, and press Home to see all again."""
 
@@ -30,7 +37,9 @@ class Canvas(QWidget):
         super().__init__()
         self._printing = printing
         self._axes = AxisItem("bottom"), AxisItem("left")
-        self.widget = pg.PlotWidget(axisItems={"bottom": self._axes[0], "left": self._axes[1]}, enableMenu=False)
+        self.widget = _PlotWidget(axisItems={"bottom": self._axes[0], "left": self._axes[1]}, enableMenu=False)
+        # An index of the items would cost more to keep up than it saves.
+        self.widget.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         plot = self.widget.getPlotItem()
         plot.hideButtons()
         plot.layout.setContentsMargins(0, 6, 12, 0)
@@ -58,7 +67,7 @@ class Canvas(QWidget):
             overlay.setParent(self)
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             overlay.hide()
-        self._mouse = _MouseWatch(self)
+        self._watch = _ViewportWatch(self)
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.retheme()
@@ -240,7 +249,7 @@ def paint_picture(picture: Picture, ranges: tuple[Range, Range] | None, painter:
     copy.deleteLater()
 
 
-class _MouseWatch(QObject):
+class _ViewportWatch(QObject):
     """Tells a click from a drag, and passes hovering on, without taking anything from pyqtgraph."""
 
     def __init__(self, canvas: Canvas) -> None:
@@ -250,7 +259,9 @@ class _MouseWatch(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind == QEvent.Type.Leave:
+        if kind == QEvent.Type.Paint:
+            self._canvas.widget.scene().prepareForPaint()  # All that pyqtgraph's own paintEvent adds.
+        elif kind == QEvent.Type.Leave:
             self._canvas.point_at(None)
         elif isinstance(event, QMouseEvent):
             position = event.position().toPoint()

@@ -102,7 +102,7 @@ class Drawn:
                 self._add(pg.ScatterPlotItem(size=mark.width + 3, pen=None, brush=pen.color(), antialias=True))
         self.items[0].setData(self.x, self.y)
         if dotted:
-            self.items[1].setData(self.x, self.y)
+            self._scatter(self.items[1])
 
     def _points(self, mark: Points) -> None:
         self._place(mark, np.arange(len(mark.y)))
@@ -117,7 +117,11 @@ class Drawn:
             for x, y, text in zip(self.x, self.y, mark.labels, strict=False):
                 if text and np.isfinite(x + y):
                     self._add(pg.TextItem(text, self._theme.ink, anchor=(0.5, 1.1))).setPos(x, y)
-        self.items[0].setData(self.x, self.y)
+        self._scatter(self.items[0])
+
+    def _scatter(self, item: Any) -> None:
+        there = np.isfinite(self.x + self.y)
+        item.setData(self.x[there], self.y[there])
 
     def _other(self, mark: Mark) -> None:
         if isinstance(mark, Points):

@@ -94,8 +94,7 @@ OPTIONS = st.builds(
 
 @QUICK
 @given(
-    st.binary(max_size=200)
-    | st.lists(st.sampled_from(PIECES), max_size=80).map(lambda p: "".join(p).encode()),
+    st.binary(max_size=200) | st.lists(st.sampled_from(PIECES), max_size=80).map(lambda p: "".join(p).encode()),
     st.just(ReadOptions()) | OPTIONS,
 )
 def test_any_bytes_give_a_table_or_a_data_error(content, options):

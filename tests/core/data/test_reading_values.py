@@ -147,9 +147,7 @@ def test_a_doubtful_code_is_kept_and_noted():
 
 
 def test_a_code_is_known_by_the_rows_that_it_shares_with_another_column():
-    rows = [(-200, -200)] * 5 + [
-        (level, 20 * signed + 0.5) for level, signed in zip(LEVELS, SIGNED, strict=True)
-    ]
+    rows = [(-200, -200)] * 5 + [(level, 20 * signed + 0.5) for level, signed in zip(LEVELS, SIGNED, strict=True)]
     table = read("\n".join(f"{a},{b}" for a, b in rows).encode()).table
     assert [column.missing.sum() for column in table.columns] == [5, 5]
 
@@ -159,9 +157,7 @@ def test_a_code_that_the_file_states():
 
 
 def test_the_users_own_codes():
-    assert_array_equal(
-        column_of([1, -7, "void", "void", 3], missing="-7; VOID").values, [1, nan, nan, nan, 3]
-    )
+    assert_array_equal(column_of([1, -7, "void", "void", 3], missing="-7; VOID").values, [1, nan, nan, nan, 3])
 
 
 @pytest.mark.parametrize(
@@ -189,10 +185,7 @@ def test_the_users_own_codes():
                 ),
             )
         ],
-        *[
-            (cell, "2024-04")
-            for cell in ("2024-04", "2024M04", "04/2024", "Apr 2024", "Apr-24", "2024 Q2", "202404")
-        ],
+        *[(cell, "2024-04") for cell in ("2024-04", "2024M04", "04/2024", "Apr 2024", "Apr-24", "2024 Q2", "202404")],
         ("2024-01-31T13:05:09.25Z", "2024-01-31T13:05:09.250"),
         ("2024-01-31 13:05:09+01:00", "2024-01-31T13:05:09"),
         ("1/31/2024 1:05 PM", "2024-01-31T13:05"),
@@ -204,9 +197,7 @@ def test_the_users_own_codes():
     ],
 )
 def test_dates(cell, time):
-    assert_array_equal(
-        column_of([cell, cell, "", cell], "date").values, np.array([time, time, "NaT", time], "M8[us]")
-    )
+    assert_array_equal(column_of([cell, cell, "", cell], "date").values, np.array([time, time, "NaT", time], "M8[us]"))
 
 
 def test_spellings_may_change_within_a_column():
@@ -230,9 +221,7 @@ def test_a_change_of_time_zone_leaves_steps_even():
     assert times[1] - times[0] == np.timedelta64(1, "h")
 
 
-@pytest.mark.parametrize(
-    "cells", [["01/02/2024", "03/02/2024", "04/02/2024"][:2], ["13/02/2024", "02/14/2024"]]
-)
+@pytest.mark.parametrize("cells", [["01/02/2024", "03/02/2024", "04/02/2024"][:2], ["13/02/2024", "02/14/2024"]])
 def test_day_or_month_first_is_a_question(cells):
     with pytest.raises(AmbiguousData, match="Choose how dates") as raised:
         read(file_of(cells))

@@ -25,9 +25,7 @@ def table_of(*unnamed, **named):
     columns = []
     for name, values in ({f"Column {at}": v for at, v in enumerate(unnamed, 1)} | named).items():
         if values.dtype.kind == "U":
-            columns.append(
-                Column(name, "category" if len(set(values)) < 9 else "text", values.astype(object))
-            )
+            columns.append(Column(name, "category" if len(set(values)) < 9 else "text", values.astype(object)))
         elif values.dtype.kind == "M":
             columns.append(Column(name, "time", values))
         else:
@@ -47,9 +45,7 @@ TABLES = {
     "row numbers": (table_of(ROW, noise(), noise()), "ignored input target"),
     "long ids": (table_of(RANDOM.integers(10**5, 10**7, N), noise(), noise()), "ignored input target"),
     "useless": (
-        table_of(
-            UserId=ROW * 7, who=NAMES, same=ROW * 0, a=noise(), b=noise(), rare=np.where(ROW < 9, ROW, np.nan)
-        ),
+        table_of(UserId=ROW * 7, who=NAMES, same=ROW * 0, a=noise(), b=noise(), rare=np.where(ROW < 9, ROW, np.nan)),
         "ignored ignored ignored input target ignored",
     ),
     "an index that is measured": (table_of(a=noise(), heat_index=ROW % 30, b=noise()), "input input target"),

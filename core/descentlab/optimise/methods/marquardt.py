@@ -121,11 +121,11 @@ class Bayesian(LevenbergMarquardt):
         cost, g = objective.cost_and_gradient(w)
         yield Step(w, cost, g)
         given, residuals = objective.inner.decay, objective.inner.residual_count
-        decay, damping = given or 1e-3, 0.0
+        decay, damping, warm_up = given or 1e-3, 0.0, self.warm_up
         for epoch in count():
             matrix = objective.gauss_newton(w)
             effective = _effective_weights(matrix, given, decay)
-            if epoch >= self.warm_up and (length2 := float(w.dot(w))):
+            if epoch >= warm_up and (length2 := float(w.dot(w))):
                 sse = max(2 * cost - given * length2, 0.0)
                 best = effective * sse / (max(residuals - effective, 1.0) * length2)
                 # A leap in the decay would leave the weights far from the fit that the evidence assumes.
@@ -133,13 +133,15 @@ class Bayesian(LevenbergMarquardt):
             more = decay - given
             found = self._epoch(objective, w, cost, g + more * w, matrix, damping, more)
             if found is None:
-                if epoch >= self.warm_up:
+                if epoch >= warm_up:
                     return
+                warm_up = 0
                 continue
             d, w, damping = found.weights - w, found.weights, found.next_damping
             cost, g = objective.cost_and_gradient(w)
             facts = {"damping": found.damping, "decay": decay, "effective_weights": effective}
-            yield Step(w, cost, g + more * w, 1.0, d, facts)
+            # Until the decay is being updated, a flat point of the decayed cost is not the end.
+            yield Step(w, cost, g + more * w if epoch >= warm_up else g, 1.0, d, facts)
 
 
 def _effective_weights(matrix: Floats, given: float, decay: float) -> float:

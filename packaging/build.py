@@ -1,0 +1,64 @@
+"""Makes the standalone program in dist/descentlab, and an archive of it to hand out."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from notices import write_notices
+
+from descentlab import __version__
+from descentlab_resources import FOLDER
+
+HERE = Path(__file__).resolve().parent
+WORK, DIST = HERE.parent / "build", HERE.parent / "dist"
+PROGRAM, ICON = DIST / "descentlab", FOLDER / "icons" / "descentlab.svg"
+
+
+def main() -> None:
+    WORK.mkdir(exist_ok=True)
+    if sys.platform != "linux":
+        _convert_icon(WORK / ("descentlab.ico" if os.name == "nt" else "descentlab.icns"))
+    places = ["--distpath", str(DIST), "--workpath", str(WORK)]
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "PyInstaller",
+            "--noconfirm",
+            "--log-level=WARN",
+            *places,
+            str(HERE / "descentlab.spec"),
+        ],
+        check=True,
+    )
+    write_notices(PROGRAM, WORK / "descentlab")
+    (PROGRAM / "VERSION").write_text(f"{__version__}\n")
+    if sys.platform == "linux":
+        for extra in (ICON, HERE / "descentlab.desktop", HERE / "add-to-menu.sh"):
+            shutil.copy(extra, PROGRAM)
+        # Only Python's own files carry debugging symbols; stripping numpy's would break them.
+        own = [*PROGRAM.glob("_internal/libpython*"), *PROGRAM.glob("_internal/**/lib-dynload/*.so")]
+        subprocess.run(["strip", "--strip-unneeded", *map(str, own)], check=True)
+    name = f"descentlab-{__version__}-{platform.system()}-{platform.machine()}".lower()
+    archive = shutil.make_archive(str(DIST / name), "zip" if os.name == "nt" else "gztar", DIST, PROGRAM.name)
+    size = sum(path.lstat().st_size for path in PROGRAM.rglob("*"))
+    print(f"Built {PROGRAM} ({size / 1e6:.0f} MB) and {archive}")
+
+
+def _convert_icon(path: Path) -> None:
+    from PySide6.QtGui import QImage, QPainter
+    from PySide6.QtSvg import QSvgRenderer
+
+    image = QImage(256, 256, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ICON)).render(painter)
+    if not image.save(str(path)):
+        sys.exit(f"Could not write {path}.")
+
+
+if __name__ == "__main__":
+    main()

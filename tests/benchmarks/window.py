@@ -1,0 +1,215 @@
+"""The window under load: frames while training, Stop, races, surfaces, and loading. It needs a screen or Xvfb."""
+
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from speed_cases import friedman
+
+import descentlab as dl
+from descentlab.data.table import Column, Table
+from descentlab.optimise.catalogue import OPTIMISERS
+from descentlab.study.project import Project, RacePlan
+from descentlab.study.run import Run
+from descentlab.study.setup import Source, built_in, suggested
+from descentlab.study.surface import Plane, largest_pair, surface
+from descentlab_gui.app import configure_process
+from descentlab_gui.jobs import Job
+from descentlab_gui.main_window import MainWindow
+
+SECONDS = 3.0
+HOME = tempfile.TemporaryDirectory()
+
+
+def pause(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def until(condition):
+    """Seconds until it holds, and the longest time for which the window did not answer."""
+    began = last = perf_counter()
+    gap = 0.0
+    while not condition():
+        pause(0.004)
+        gap, last = max(gap, perf_counter() - last), perf_counter()
+    return perf_counter() - began, gap
+
+
+class Paints(QObject):
+    def __init__(self, widget):
+        super().__init__()
+        self.times = []
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.times.append(perf_counter())
+        return False
+
+
+class Bench:
+    def __init__(self):
+        self.window = MainWindow()
+        self.workspace = self.window.workspace
+        self.window.resize(1366, 768)
+        self.window.show()
+        self.workspace.runner.watching = False
+
+    def idle(self):
+        return not any(job.busy for job in self.window.findChildren(Job))
+
+    def use(self, setup, optimiser=None):
+        endless = replace(setup.stopping, goal=None, max_epochs=10**7, patience=None, min_gradient=None)
+        self.workspace.open(Project(replace(setup, optimiser=dl.optimiser(optimiser), stopping=endless) if optimiser else setup))
+        until(self.idle)
+        pause(0.1)
+
+    def stop_seconds(self):
+        self.window.commands.stop.trigger()
+        return until(lambda: not self.workspace.runner.running)[0]
+
+    def frames(self, name, setup, optimiser):
+        speeds, rates, gaps, stops = [], [], [], []
+        for _ in range(3):
+            self.use(setup, optimiser)
+            alone, deadline = Run(self.workspace.preview.experiment), perf_counter() + SECONDS
+            alone.advance(lambda deadline=deadline: perf_counter() > deadline)
+            self.use(setup, optimiser)
+            self.window.commands.train.trigger()
+            paints, began = Paints(self.window.training.fit.canvas.widget.viewport()), perf_counter()
+            ticks = []
+            self.workspace.frame.connect(tick := lambda ticks=ticks: ticks.append(perf_counter()))
+            pause(SECONDS)
+            spent, epochs = perf_counter() - began, self.workspace.focus.epochs
+            self.workspace.frame.disconnect(tick)
+            # When epochs are slower than frames there is nothing new to paint, so frames are counted instead.
+            times = paints.times if epochs > 100 * SECONDS else ticks
+            speeds.append(epochs / spent / (alone.epochs / SECONDS))
+            rates.append(len(times) / spent)
+            gaps.append(np.diff([began, *times]).max())
+            stops.append(self.stop_seconds())
+        print(f"{name}: {median(rates):.1f} frames/s, worst gap {1e3 * max(gaps):.0f} ms, {median(speeds):.2f} of the speed alone, Stop in {1e3 * max(stops):.0f} ms", flush=True)
+
+    def stopping(self, setup):
+        worst = {}
+        for key in OPTIMISERS:
+            self.use(setup, key)
+            self.window.commands.train.trigger()
+            pause(0.4)
+            worst[key] = self.stop_seconds()
+        print(f"Stop on 200,000 rows, worst of all methods: {1e3 * max(worst.values()):.0f} ms ({max(worst, key=worst.get)})")
+
+    def race(self):
+        self.use(built_in("sincos"))
+        self.window.show_view("Compare")
+        self.workspace.edit(plan=RacePlan(methods=tuple(OPTIMISERS), seeds=10))
+        pause(0.2)
+        self.window.commands.race.trigger()
+        seconds, gap = until(lambda: not self.window.studies.busy)
+        print(f"Race of 22 methods x 10 seeds: {seconds:.1f} s, worst gap {1e3 * gap:.0f} ms")
+        self.window.show_view("Training")
+
+    def surfaces(self, large):
+        self.use(built_in("sunspots"))
+        self.window.commands.train.trigger()
+        until(self.idle)
+        run, plot = self.workspace.focus, self.window.training.surface
+        cost = run.experiment.objective(run.network).cost
+        for kind, pair in (("two largest", largest_pair(run.flat_weights)), ("two units", (1, 14)), ("one unit", (1, 2))):
+            plane, began = Plane.of_pair(run.flat_weights, pair), perf_counter()
+            found = surface(run.experiment, plane, (-2, 2, -2, 2), 200)
+            ours = perf_counter() - began
+            points = plane.weights_at(np.stack(np.meshgrid(found.a, found.b), -1).reshape(-1, 2))
+            began = perf_counter()
+            for weights in points:
+                cost(weights)
+            print(f"200 x 200 surface, {kind}: {1e3 * ours:.1f} ms, {(perf_counter() - began) / ours:.0f} times faster than point by point")
+        plot.fill.click()
+        plot.solid.click()
+        until(self.idle)
+        pause(0.2)
+        centre, paints = plot.relief.rect().center(), Paints(plot.relief)
+        QTest.mousePress(plot.relief, Qt.MouseButton.LeftButton, pos=centre)
+        for i in range(90):
+            QTest.mouseMove(plot.relief, centre + QPoint(3 * i, 0))
+            until(lambda i=i: QApplication.processEvents() or len(paints.times) >= i)
+        print(f"Turning the relief, filling the window: {(len(paints.times) - 1) / np.ptp(paints.times):.0f} frames/s")
+        QTest.mouseRelease(plot.relief, Qt.MouseButton.LeftButton, pos=centre)
+        plot.solid.click()
+        self.use(replace(large, stopping=replace(large.stopping, max_epochs=5)))
+        self.window.commands.train.trigger()
+        until(lambda: not self.workspace.runner.running and plot.is_current)
+        for mode in ("principal", "slice"):
+            plot.mode.choose(mode)
+            plot.refresh()
+            print(f"First surface on 200,000 rows, {mode}: {1e3 * until(lambda: plot.is_current)[0]:.0f} ms")
+        plot.fill.click()
+
+    def waits(self, rows):
+        """From a file to a model, as a person would go."""
+        path = Path(HOME.name) / "table.csv"
+        np.savetxt(path, np.column_stack(friedman(rows, 9)), "%.6g", ",", header=",".join("abcdefghiy"), comments="")
+        self.use(built_in("sincos"))
+        window, plot = self.window, self.window.training.surface
+
+        def page(name):
+            window.show_view("Model")
+            window.view("Model").tabs.setCurrentIndex(name)
+
+        steps = {
+            "open": (lambda: window.documents.open(path), lambda: plot.is_current and not self.workspace.setup.source.built_in),
+            "Data view": (lambda: window.show_view("Data"), lambda: window.view("Data").columns.summaries),
+            "train": (window.commands.train.trigger, lambda: not self.workspace.runner.running),
+            "Step view": (lambda: window.show_view("Step"), lambda: window.view("Step").network.diagram.run),
+            "Model view": (lambda: page(0), lambda: window.view("Model").accuracy.scores.rows),
+            "importance": (lambda: page(1), lambda: window.view("Model").inputs.importance.picture.marks),
+            "Auto-fit": (window.commands.autofit.trigger, lambda: not window.studies.busy),
+        }
+        found = []
+        for name, (action, done) in steps.items():
+            began = perf_counter()
+            action()
+            blocked = perf_counter() - began
+            seconds, gap = until(done)
+            found.append(f"{name} {blocked + seconds:.2f} s ({1e3 * max(gap, blocked):.0f})")
+        print(f"{rows:,} rows, with the worst gap in ms: {', '.join(found)}", flush=True)
+        window.show_view("Training")
+
+
+def main():
+    os.environ.update(XDG_CONFIG_HOME=HOME.name, XDG_DATA_HOME=HOME.name)
+    application = QApplication([])
+    configure_process()
+    X, y = friedman(200_000)
+    columns = tuple(Column(name, "number", values.copy()) for name, values in zip("abcdefghy", [*X.T, y], strict=True))
+    large, bench = suggested(Source(Table(columns, "200,000 rows"))), Bench()
+    large = replace(large, recipe=replace(large.recipe, validation=0, test=0))
+    parts = sys.argv[1:] or ["frames", "stop", "race", "surfaces", "waits"]
+    if "frames" in parts:
+        bench.frames("sin-cos, momentum", built_in("sincos"), "momentum")
+        bench.frames("sunspots, Adam", built_in("sunspots"), "adam")
+        bench.frames("200,000 rows, BFGS", large, "bfgs")
+    if "stop" in parts:
+        bench.stopping(large)
+    if "race" in parts:
+        bench.race()
+    if "surfaces" in parts:
+        bench.surfaces(large)
+    for rows in (1000, 100_000, 1_000_000) if "waits" in parts else ():
+        bench.waits(rows)
+    bench.window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()

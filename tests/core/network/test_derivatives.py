@@ -1,0 +1,101 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from descentlab.network.activations import ACTIVATIONS
+from descentlab.network.architecture import Architecture
+from descentlab.network.cost import NetworkCost, make_blocks
+from descentlab.network.layout import Network
+
+PLAIN = {
+    "tanh": np.tanh,
+    "logistic": lambda z: 1 / (1 + np.exp(-z)),
+    "softplus": lambda z: np.log(1 + np.exp(z)),
+    "relu": lambda z: np.maximum(z, 0),
+}
+DECAY = 0.3
+
+
+def differences(function, w):
+    return np.array([function(w + 1e-6 * e) - function(w - 1e-6 * e) for e in np.eye(len(w))]) / 2e-6
+
+
+class Problem:
+    def __init__(self, activation, hidden, outputs, block_rows, rows=40):
+        random = np.random.default_rng(1)
+        self.network = Network((3, *hidden, outputs), activation)
+        self.network.block_rows = block_rows
+        self.X, self.Y = random.normal(size=(rows, 3)), random.normal(size=(rows, outputs))
+        self.w = random.normal(size=self.network.n_weights) * 0.7
+        blocks = make_blocks(self.network, rows, lambda part: (self.X[part], self.Y[part]))
+        self.objective = NetworkCost(self.network, blocks, DECAY)
+
+    def outputs(self, w):
+        signal, layers = self.X, self.network.unpack(w)
+        for layer in layers[:-1]:
+            signal = PLAIN[self.network.activation](signal @ layer[1:] + layer[0])
+        return signal @ layers[-1][1:] + layers[-1][0]
+
+    def cost(self, w):
+        return (np.sum((self.outputs(w) - self.Y) ** 2) + DECAY * w @ w) / 2
+
+
+@pytest.mark.parametrize("block_rows", [1000, 3], ids=["one block", "many blocks"])
+@pytest.mark.parametrize("outputs", [1, 2, 3])
+@pytest.mark.parametrize("hidden", [(), (4,), (4, 3), (3, 1, 2)])
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_every_derivative_agrees_with_finite_differences(activation, hidden, outputs, block_rows):
+    problem = Problem(activation, hidden, outputs, block_rows)
+    objective, w, close = problem.objective, problem.w, {"rtol": 1e-5, "atol": 1e-6}
+    np.testing.assert_allclose(problem.network.predict(w, problem.X), problem.outputs(w))
+    cost, gradient = objective.cost_and_gradient(w)
+    assert cost == objective.cost(w) == pytest.approx(problem.cost(w))
+    np.testing.assert_allclose(gradient, differences(problem.cost, w), **close)
+
+    jacobian = differences(lambda at: problem.outputs(at).ravel(), w)
+    matrix = jacobian @ jacobian.T + DECAY * np.eye(len(w))
+    np.testing.assert_allclose(objective.gauss_newton(w), matrix, **close)
+    np.testing.assert_allclose(objective.gauss_newton_diagonal(w), matrix.diagonal(), **close)
+    step = -np.linalg.solve(matrix + 0.5 * np.eye(len(w)), gradient)
+    np.testing.assert_allclose(objective.dual_solver(w)(0.5), step, **close)
+
+    hessian = differences(lambda at: objective.cost_and_gradient(at)[1], w)
+    np.testing.assert_allclose(objective.hessian(w), hessian, **close)
+    np.testing.assert_allclose(objective.hessian_product(w, w[::-1].copy()), hessian @ w[::-1], **close)
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_activations_are_right_on_large_arrays_and_at_extremes(activation):
+    z = np.linspace(-30, 30, 5001)
+    found, extreme = z.copy(), np.tile([-1e4, 1e4], 1000)
+    with np.errstate(over="ignore"):
+        ACTIVATIONS[activation].apply(found)
+        ACTIVATIONS[activation].apply(extreme)
+    np.testing.assert_allclose(found, PLAIN[activation](z), atol=1e-14)
+    assert extreme[:2].tolist() == {"tanh": [-1, 1], "logistic": [0, 1]}.get(activation, [0, 1e4])
+
+
+def test_weights_changed_in_place_are_not_answered_from_the_cache():
+    problem = Problem("tanh", (4,), 1, 1000)
+    problem.objective.cost(problem.w)
+    problem.w[0] += 1
+    assert problem.objective.cost(problem.w) == pytest.approx(problem.cost(problem.w))
+
+
+def test_memory_does_not_grow_as_rows_times_weights():
+    problem = Problem("tanh", (60,), 1, 800, rows=100_000)
+    tracemalloc.start()
+    problem.objective.gauss_newton(problem.w)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 100_000 * problem.network.n_weights / 5
+
+
+def test_starting_weights_follow_their_rule():
+    network = Network((4, 9, 1))
+    hidden, output = network.unpack(Architecture(initial="nguyen-widrow").initial_weights(network, 0))
+    np.testing.assert_allclose(np.linalg.norm(hidden[1:], axis=0), 0.7 * 9 ** (1 / 4))
+    hidden, output = network.unpack(Architecture(initial="fan-in").initial_weights(network, 0))
+    assert 0.1 < np.abs(hidden).max() <= 0.5 / 4
+    assert np.abs(output).max() <= 0.5 / 9

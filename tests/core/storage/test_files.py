@@ -1,0 +1,189 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from problems import sunspots, write_plant
+
+import descentlab as dl
+from descentlab.data.prepare import prepare
+from descentlab.data.reading import ReadOptions
+from descentlab.storage.project_file import load_project, save_project
+from descentlab.study.api import finished
+from descentlab.study.autofit import Search
+from descentlab.study.project import Project, RacePlan
+from descentlab.study.race import Entrant, Race
+from descentlab.study.replay import Replay
+from descentlab.study.script import script
+from descentlab.study.setup import Source, built_in, read_source, suggested
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def whole_project(folder):
+    """One of everything that a project can hold."""
+    path = write_plant(folder / "plant.csv", 40)
+    setup = suggested(read_source(path, ReadOptions(decimal="point")))
+    setup = replace(setup, stopping=replace(setup.stopping, max_epochs=8), optimiser=dl.optimiser("bfgs", line_search="golden"))
+    path.unlink()
+    base = setup.experiment(prepare(setup.source.table, setup.recipe))
+    plan = RacePlan(methods=("lm",), custom=(Entrant("mine", dl.optimiser("adam", rate=0.1)),), seeds=2)
+    race, search, run = Race(base, plan.entrants(setup), [0, 1]), Search(base.dataset), finished(base)
+    race.run()
+    search.run(best=False)
+    project = Project(setup, (), plan, (race, setup.source), (search, setup.source), (("a.dlmodel", run.model),), "<b>Notes</b> 温")
+    project = project.with_run(run, "first", setup.source)
+    project = project.with_run(finished(replace(base, start=run.flat_weights, free=(3, 1))), "two weights", setup.source)
+    other = built_in("sunspots")
+    short = replace(other, stopping=setup.stopping).experiment(prepare(other.source.table, other.recipe))
+    return project.with_run(finished(short), "sunspots", other.source)
+
+
+def contents(project):
+    def run_contents(run):
+        return run.history.records.tobytes(), run.flat_weights.tolist(), run.stop_reason, run.experiment.optimiser
+
+    race, search, table = project.race[0], project.search[0], project.setup.source.table
+    return [
+        replace(project.setup, source=None),
+        [(column.name, column.kind, column.values.tolist()) for column in table.columns],
+        (project.setup.source.asked, project.setup.source.reading.used, project.plan, project.notes),
+        [(entry.label, entry.colour, entry.source.table.name, run_contents(entry.run)) for entry in project.entries],
+        {heat: run_contents(run) for heat, run in race.results.items()},
+        [search.trials, *(model.predict(table).tolist() for model in (search.model, search.small, project.models[0][1]))],
+    ]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return whole_project(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    save_project(project, path := tmp_path / "work.dlproject")
+    return path
+
+
+def test_a_project_opens_whole_without_its_data_file(project, saved):
+    opened = load_project(saved)
+    assert contents(opened) == contents(project)
+    assert opened.entries[0].source is opened.setup.source is opened.race[1]
+    assert Replay(opened.entries[0].run).step(5).step.cost == project.entries[0].run.history["cost"][5]
+
+
+def test_the_files_of_format_1_still_open():
+    opened, model = load_project(FIXTURES / "format-1.dlproject"), dl.load_model(FIXTURES / "format-1.dlmodel")
+    expected = json.loads((FIXTURES / "format-1.json").read_text())
+    assert [entry.label for entry in opened.entries] == ["first", "two weights", "sunspots"]
+    assert (opened.notes, len(opened.race[0].results)) == ("<b>Notes</b> 温", 4)
+    for entry, sse in zip(opened.entries, expected["sse"], strict=True):
+        data, rows = entry.run.experiment.dataset, entry.run.experiment.dataset.split.training
+        assert np.sum((entry.run.model.outputs(data.raw[rows]) - data.y[rows]) ** 2) == pytest.approx(sse)
+    assert opened.search[0].small.predict([[50, 2, "iron"]]) == pytest.approx(expected["small"])
+    assert model.forecast(3).values == pytest.approx(expected["forecast"])
+
+
+def test_a_damaged_project_is_refused_or_is_unharmed(project, saved):
+    whole, random = saved.read_bytes(), np.random.default_rng(0)
+    for place in random.integers(0, len(whole), 40):
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :]):
+            saved.write_bytes(damaged)
+            try:
+                assert contents(load_project(saved)) == contents(project)
+            except dl.DataError as error:
+                assert "work.dlproject" in str(error)
+
+
+def test_a_newer_project_and_a_pickled_array_are_refused(saved, tmp_path):
+    def rewritten(name, content):
+        with ZipFile(saved) as old, ZipFile(path := tmp_path / "other.dlproject", "w") as new:
+            for member in old.namelist():
+                new.writestr(member, content(old.read(member)) if member == name else old.read(member))
+        return path
+
+    with pytest.raises(dl.DataError, match="newer Descent Lab"):
+        load_project(rewritten("project.json", lambda text: text.replace(b'"version": 1', b'"version": 2', 1)))
+    np.save(tmp_path / "objects.npy", np.array([{}], dtype=object))
+    with pytest.raises(dl.DataError, match="pickle"):
+        load_project(rewritten("arrays/0.npy", lambda _: (tmp_path / "objects.npy").read_bytes()))
+
+
+def test_a_failed_write_leaves_the_earlier_file_whole(project, saved, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        save_project(replace(project, notes="newer"), saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_kill_during_a_save_leaves_the_earlier_file_whole(saved):
+    before = saved.read_bytes()
+    saving = """if True:
+        import sys, zipfile
+        from descentlab.storage.project_file import load_project, save_project
+        zipfile.ZipFile.writestr = lambda *_: (print("half way", flush=True), sys.stdin.read())
+        save_project(load_project(sys.argv[1]), sys.argv[1])"""
+    with subprocess.Popen([sys.executable, "-c", saving, saved], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().strip() == b"half way"
+        process.kill()
+    assert saved.read_bytes() == before
+
+
+def test_a_model_file_gives_the_same_predictions_intervals_and_forecasts(tmp_path):
+    data = sunspots()
+    model = dl.autofit(data, small=True)
+    model.save(tmp_path / "spots.dlmodel")
+    loaded = dl.load_model(tmp_path / "spots.dlmodel")
+    np.testing.assert_array_equal(loaded.predict_interval(data.raw), model.predict_interval(data.raw))
+    np.testing.assert_array_equal(loaded.forecast(5)[:4], model.forecast(5)[:4])
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda d: d.update(version=2), "newer"),
+        (lambda d: d.pop("networks"), "lacks 'networks'"),
+        (lambda d: d["networks"][0]["layers"][0].pop(), "shapes"),
+        (lambda d: d["inputs"][0].update(fill="__import__('os')"), "damaged"),
+        (lambda d: d["target_scaling"].update(scale=[0]), "do not agree"),
+    ],
+)
+def test_a_wrong_model_file_is_explained(tmp_path, change, words):
+    document = json.loads((FIXTURES / "format-1.dlmodel").read_text())
+    change(document)
+    (path := tmp_path / "bad.dlmodel").write_text(json.dumps(document))
+    with pytest.raises(dl.DataError, match=words):
+        dl.load_model(path)
+
+
+@pytest.mark.parametrize("kind", ["sincos", "sunspots", "file", "pasted", "formula", "two weights", "interrupted"])
+def test_the_script_repeats_the_experiment_exactly(kind, tmp_path):
+    path = write_plant(tmp_path / "it's \\ here.csv".replace("\\", "" if os.name == "nt" else "\\"))
+    path.write_text(path.read_text().replace("Pressure", "'); raise SystemExit('"))
+    formula = dl.Formula(expression="x*y", noise=0.1, count=50)
+    sources = {
+        "file": read_source(path, ReadOptions(last_line=60)),
+        "pasted": read_source(path.read_bytes(), ReadOptions()),
+        "formula": Source(formula.table(), formula=formula),
+    }
+    setup = suggested(sources[kind]) if kind in sources else built_in("sunspots" if kind == "sunspots" else "sincos")
+    made = replace(setup, seed=3).experiment(prepare(setup.source.table, setup.recipe))
+    if kind == "two weights":
+        made = replace(made, start=finished(made).flat_weights + 0.1, free=(4, 2))
+    run = finished(replace(made, stopping=replace(made.stopping, max_epochs=7)) if kind == "interrupted" else made)
+    if kind == "interrupted":
+        run.experiment = made
+        run.advance()
+    names = {}
+    exec(script(run, setup.source), names)
+    assert names["run"].flat_weights.tolist() == run.flat_weights.tolist()

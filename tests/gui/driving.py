@@ -1,0 +1,163 @@
+"""Works a real window as a person would: with clicks and keys, and by looking at pixels."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
+
+from descentlab_gui import dialogs, theme
+from descentlab_gui.commands import VIEWS
+from descentlab_gui.jobs import Job
+from descentlab_gui.main_window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def pause(milliseconds):
+    """Unlike QTest.qWait, this lets other Python threads run meanwhile."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        pause(5)
+
+
+def pixels(picture):
+    image = picture if isinstance(picture, QImage) else picture.grab().toImage()
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+def coloured(picture, colour):
+    """How many pixels have nearly this colour of the theme."""
+    return int((np.abs(pixels(picture) - theme.current().colour(colour).getRgb()[:3]).max(axis=2) < 60).sum())
+
+
+class Driver:
+    def __init__(self, monkeypatch, home):
+        self._monkeypatch, self.home = monkeypatch, home
+        self.window = MainWindow()
+        self.workspace = self.window.workspace
+        self.questions = []
+        self.answer(dialogs.Button.Discard)
+        self.window.resize(1366, 768)
+        self.window.show()
+        self.window.activateWindow()
+        self.settle()
+
+    @property
+    def runs(self):
+        return [entry.run for entry in self.workspace.project.entries]
+
+    @property
+    def status(self):
+        return self.window.status.sentence.text()
+
+    def dispose(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.window = self.workspace = None
+
+    def settle(self):
+        for _ in range(2):
+            pause(35)
+            until(lambda: not any(job.busy for job in self.window.findChildren(Job)))
+
+    def answer(self, button):
+        self._monkeypatch.setattr(dialogs, "ask", lambda parent, question, buttons: self.questions.append(question) or button)
+
+    def will_choose(self, path):
+        """The file that the next file dialog returns."""
+        for name in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(dialogs.QFileDialog, name, lambda *_: (str(path), ""))
+        return path
+
+    def find(self, name, kind=QWidget, within=None):
+        found = [w for w in (within or self.window).findChildren(kind) if w.accessibleName() == name and w.isVisible()]
+        assert found, f"nothing called {name!r} can be seen"
+        return found[0]
+
+    def click(self, name, within=None, wait=True):
+        control = self.find(name, QAbstractButton, within)
+        assert control.isEnabled(), f"{name} is disabled"
+        QTest.mouseClick(control, LEFT, pos=control.rect().center() if control.width() < 120 else control.rect().adjusted(0, 0, 20 - control.width(), 0).center())
+        if wait:
+            self.settle()
+
+    def type(self, name, text, within=None, enter=True):
+        field = self.find(name, QLineEdit, within)
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Backspace)
+        QTest.keyClicks(field, text)
+        if enter:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+            pause(1)
+
+    def pick(self, name, text, within=None):
+        box = self.find(name, QComboBox, within)
+        index = box.model().index(box.findText(text, Qt.MatchFlag.MatchStartsWith), 0)
+        assert index.isValid(), f"{name} does not offer {text!r}"
+        box.showPopup()
+        box.view().setCurrentIndex(index)
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.window.activateWindow()
+        self.settle()
+
+    def press(self, keys, wait=True):
+        self.window.activateWindow()
+        until(self.window.isActiveWindow)
+        QTest.keySequence(QApplication.focusWidget() or self.window, keys)
+        if wait:
+            self.settle()
+
+    def tab(self, bar, text):
+        index = [bar.tabText(i) for i in range(bar.count())].index(text)
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        self.settle()
+
+    def show(self, name):
+        assert name in VIEWS
+        self.tab(self.window.tabs.tabBar(), name)
+        return self.window.view(name)
+
+    def open_file(self, path):
+        self.will_choose(path)
+        self.press("Ctrl+O")
+
+    def click_row(self, table, item):
+        table.scrollToItem(item)
+        spot = table.visualItemRect(item)
+        QTest.mouseClick(table.viewport(), LEFT, pos=spot.adjusted(0, 0, 300 - spot.width(), 0).center())
+        self.settle()
+
+    def spot(self, plot, x, y):
+        return plot.canvas.view.mapViewToScene(QPointF(x, y)).toPoint()
+
+    def hover(self, plot, x, y):
+        viewport, spot = plot.canvas.widget.viewport(), self.spot(plot, x, y)
+        QTest.mouseMove(viewport, spot / 2)
+        QTest.mouseMove(viewport, spot)
+        pause(20)
+        return plot.canvas.readout.text()
+
+    def click_plot(self, plot, x, y):
+        QTest.mouseClick(plot.canvas.widget.viewport(), LEFT, pos=self.spot(plot, x, y))
+        self.settle()
+
+    def start_endless_run(self):
+        self.type("Error goal", "")
+        self.type("Epochs", "10000000")
+        self.pick("Optimiser", "Backpropagation")
+        self.press("F5", wait=False)
+        until(lambda: self.runs and self.runs[-1].epochs > 50)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf, log1p
+from threading import Event
 from time import perf_counter, sleep
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 
 from descentlab.errors import Cancelled
 from descentlab.optimise.stopping import MAX_EPOCHS
 from descentlab.study.run import Run
 from descentlab_gui.jobs import Job
 
-FRAME_MS = 32
+FRAME_MS = 33
 # A watched run that uses all its epochs takes this long. Early epochs, where most happens, get more of it.
 _WATCH_SECONDS, _SLOW_EPOCHS = 4.5, 6
 # A run with a goal rarely uses a huge limit, so it is paced as if the limit were this.
@@ -31,12 +32,13 @@ class Runner(QObject):
         self.runs: tuple[Run, ...] = ()  # Those being trained, or paused.
         self.watching = True
         self._pausing, self._stop_at = False, inf
+        self._drawing, self._drawn = False, Event()
         self._warm: tuple[Run, ...] = ()
         self._queued: tuple[Sequence[Run], bool] | None = None
         self.job = Job(self)
         self.job.idle.connect(self._settle)
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self.frame)
+        self._timer.timeout.connect(self._draw_frame)
 
     @property
     def running(self) -> bool:
@@ -111,7 +113,20 @@ class Runner(QObject):
         else:
             self.state_changed.emit()
 
+    def _draw_frame(self) -> None:
+        """Training stands aside meanwhile. Sharing the interpreter, both would spend their time handing it over."""
+        self._drawn.clear()
+        self._drawing = True
+        try:
+            self.frame.emit()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        finally:
+            self._drawing = False
+            self._drawn.set()
+
     def _checkpoint(self) -> None:
+        if self._drawing:
+            self._drawn.wait(FRAME_MS / 1000)
         if self._pausing and perf_counter() > self._stop_at + _GRACE_SECONDS:
             raise Cancelled
 

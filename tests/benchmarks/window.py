@@ -86,7 +86,7 @@ class Bench:
             alone.advance(lambda deadline=deadline: perf_counter() > deadline)
             self.use(setup, optimiser)
             self.window.commands.train.trigger()
-            paints, began = Paints(self.window.training.fit.canvas.widget.viewport()), perf_counter()
+            paints, began = Paints(self.window.training.fit.canvas.layer), perf_counter()
             ticks = []
             self.workspace.frame.connect(tick := lambda ticks=ticks: ticks.append(perf_counter()))
             pause(SECONDS)
@@ -169,7 +169,7 @@ class Bench:
         steps = {
             "open": (lambda: window.documents.open(path), lambda: plot.is_current and not self.workspace.setup.source.built_in),
             "Data view": (lambda: window.show_view("Data"), lambda: window.view("Data").columns.summaries),
-            "train": (window.commands.train.trigger, lambda: not self.workspace.runner.running),
+            "train": (window.commands.train.trigger, lambda: self.workspace.selected and not self.workspace.runner.running),
             "Step view": (lambda: window.show_view("Step"), lambda: window.view("Step").network.diagram.run),
             "Model view": (lambda: page(0), lambda: window.view("Model").accuracy.scores.rows),
             "importance": (lambda: page(1), lambda: window.view("Model").inputs.importance.picture.marks),

@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.arrays import Floats
 from descentlab.network.dual import dual_solver
 from descentlab.network.gauss_newton import gauss_newton, gauss_newton_diagonal
-from descentlab.network.hessian import hessian, hessian_products
+from descentlab.network.hessian import add_unit_curvature, hessian, hessian_products
 from descentlab.network.layout import Network
 from descentlab.network.sweep import Block, Sweep
 
@@ -66,18 +66,30 @@ class NetworkCost:
         return self._errors
 
     def cost(self, w: Floats) -> float:
-        total = sum(self.squared_errors(w).tolist())
-        return 0.5 * float(total + self.decay * w.dot(w) if self.decay else total)
+        return self._cost(w, self.squared_errors(w))
 
     def cost_and_gradient(self, w: Floats) -> tuple[float, Floats]:
-        self._errors, gradient = self._sum(w, _errors_and_gradient)
-        self._errors_at = w.tobytes()
+        if (at := w.tobytes()) == self._errors_at:
+            (gradient,) = self._sum(w, _gradient)
+        else:
+            self._errors, gradient = self._sum(w, _errors_and_gradient)
+            self._errors_at = at
         if self.decay:
             gradient += self.decay * w
-        return self.cost(w), gradient
+        return self._cost(w, self._errors), gradient
 
     def gauss_newton(self, w: Floats) -> Floats:
         return self._with_decay(self._sum(w, lambda sweep: [gauss_newton(sweep)])[0])
+
+    def towards_hessian(self, w: Floats, share: float) -> Floats:
+        """The Gauss-Newton matrix, with a share of the Hessian's cheapest missing part."""
+
+        def terms(sweep: Sweep) -> list[Floats]:
+            sweep.gradient()
+            add_unit_curvature(sweep, matrix := gauss_newton(sweep), share)
+            return [matrix]
+
+        return self._with_decay(self._sum(w, terms)[0])
 
     def gauss_newton_diagonal(self, w: Floats) -> Floats:
         return self._sum(w, lambda sweep: [gauss_newton_diagonal(sweep)])[0] + self.decay
@@ -99,13 +111,13 @@ class NetworkCost:
         self.checkpoint()
         if self._whole is None:
             block = Block(*(np.hstack(parts) for parts in zip(*self.blocks, strict=True)))
-            self._whole = (self._only, self.blocks[0]) if self._only else (Sweep(self.network, self.rows, float), block)
+            self._whole = (self._only, self.blocks[0]) if self._only else (Sweep(self.network, self.rows, block.x.dtype), block)
         sweep, block = self._whole
         sweep.forward(w, block)
         return dual_solver(sweep, self.decay)
 
     def sample(self, rows: int, single: bool) -> "NetworkCost":
-        """The cost, without decay, of some rows drawn at random; in float32 if `single`."""
+        """The cost of some rows drawn at random, with their share of the decay; in float32 if `single`."""
         blocks = self.blocks
         if rows < self.rows:
             chosen = np.sort(np.random.default_rng(0).choice(self.rows, rows, replace=False))
@@ -115,7 +127,11 @@ class NetworkCost:
             blocks = make_blocks(self.network, rows, lambda part: (x[1:, part].T, y[:, part].T))
         if single:
             blocks = [Block(x.astype(np.float32), y.astype(np.float32)) for x, y in blocks]
-        return NetworkCost(self.network, blocks, 0.0, lambda: self.checkpoint())
+        return NetworkCost(self.network, blocks, self.decay * rows / self.rows, lambda: self.checkpoint())
+
+    def _cost(self, w: Floats, errors: Floats) -> float:
+        total: float = sum(errors.tolist())
+        return 0.5 * (total + self.decay * float(w.dot(w)) if self.decay else total)
 
     def _with_decay(self, matrix: Floats) -> Floats:
         if self.decay:
@@ -162,6 +178,10 @@ def _add(totals: list[Floats], terms: list[Floats]) -> list[Floats]:
 
 def _errors(sweep: Sweep) -> list[Floats]:
     return [sweep.squared_errors()]
+
+
+def _gradient(sweep: Sweep) -> list[Floats]:
+    return [sweep.gradient()]
 
 
 def _errors_and_gradient(sweep: Sweep) -> list[Floats]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from descentlab.arrays import Floats
+from descentlab.linear import damped_solve
 from descentlab.network.gauss_newton import sensitivities
 from descentlab.network.sweep import Sweep
 
@@ -17,30 +18,36 @@ def dual_solver(sweep: Sweep, decay: float) -> Callable[[float], Floats]:
     sweep.find_slopes()
     network, w = sweep.network, sweep.w.copy()
     outputs, rows = sweep.residuals.shape
-    feeds, residuals = [feed.copy() for feed in sweep.feeds], sweep.residuals.flatten()
-    # For each layer, the derivative of every residual by its sums: (units, outputs x rows).
-    deltas = [np.hstack(parts) for parts in zip(*(sensitivities(sweep, k) for k in range(outputs)), strict=True)]
-    deltas.append(np.eye(outputs).repeat(rows, axis=1))
-    kernel = np.zeros((outputs, rows, outputs, rows))
-    for delta, feed in zip(deltas, feeds, strict=True):
-        kernel += delta.T.dot(delta).reshape(kernel.shape) * feed.T.dot(feed)[:, None]
-    matrix = kernel.reshape(len(residuals), -1)
-    diagonal = matrix.diagonal().copy()
-    jw = np.zeros((outputs, rows))
+    feeds, residuals = [feed.copy() for feed in sweep.feeds], sweep.residuals.copy()
+    # For each hidden layer, the derivative of every residual by its sums: (units, outputs, rows).
+    deltas = [np.stack(parts, 1) for parts in zip(*(sensitivities(sweep, k) for k in range(outputs)), strict=True)]
+    kernel = np.zeros((outputs, rows, outputs, rows), w.dtype)
+    kernel[0, :, 0] = _gram(feeds[-1])
+    for output in range(1, outputs):
+        kernel[output, :, output] = kernel[0, :, 0]
+    for delta, feed in zip(deltas, feeds, strict=False):
+        term = _gram(delta.reshape(len(delta), -1)).reshape(kernel.shape)
+        term *= _gram(feed)[:, None]
+        kernel += term
+    jw = np.zeros((outputs, rows), w.dtype)
     if decay:
-        for delta, layer, feed in zip(deltas, sweep.layers, feeds, strict=True):
-            jw += (delta.reshape(-1, outputs, rows) * layer.dot(feed)[:, None]).sum(axis=0)
+        jw += sweep.layers[-1].dot(feeds[-1])
+        for delta, layer, feed in zip(deltas, sweep.layers, feeds, strict=False):
+            jw += (delta * layer.dot(feed)[:, None]).sum(axis=0)
 
     def solve(damping: float) -> Floats:
         share = decay / (decay + damping)
-        matrix.flat[:: len(matrix) + 1] = diagonal + (decay + damping)
-        try:
-            alpha = np.linalg.solve(matrix, share * jw.ravel() - residuals)
-        except np.linalg.LinAlgError:
-            return w * np.nan
-        step = -share * w
-        for layer, delta, feed in zip(network.layers(step), deltas, feeds, strict=True):
-            layer += (delta * alpha).reshape(-1, outputs, rows).sum(axis=1).dot(feed.T)
-        return step
+        alpha = damped_solve(kernel.reshape(jw.size, -1), (share * jw - residuals).ravel(), decay + damping)
+        step, alpha = -share * w, alpha.reshape(jw.shape)
+        backs = [(delta * alpha).sum(axis=1) for delta in deltas] + [alpha]
+        for layer, back, feed in zip(network.layers(step), backs, feeds, strict=True):
+            layer += back.dot(feed.T)
+        return step.astype(float, copy=False)
 
     return solve
+
+
+def _gram(signals: Floats) -> Floats:
+    # Given the same array twice, numpy takes a symmetric routine that is slower on so few units.
+    gram: Floats = signals.T.dot(signals.copy())
+    return gram

@@ -49,3 +49,15 @@ def hessian(sweep: Sweep, checkpoint: Callable[[], None]) -> Floats:
         checkpoint()
         matrix[first : first + batch] = hessian_products(sweep, np.eye(min(batch, size - first), size, first))
     return matrix
+
+
+def add_unit_curvature(sweep: Sweep, matrix: Floats, share: float) -> None:
+    """Add a share of what J'J leaves out of the Hessian between the weights into each hidden unit.
+
+    It is the residuals times the bend of the activation. `sweep.gradient` must have run.
+    """
+    for span, hidden, delta, feed in zip(sweep.network.spans, sweep.hidden, sweep.deltas, sweep.feeds, strict=False):
+        units, width = len(hidden), len(feed)
+        weighted = (share * sweep.activation.bend(hidden) * delta)[:, None] * feed
+        own = np.einsum("uiuj->uij", matrix[span, span].reshape(units, width, units, width))
+        own += weighted.reshape(units * width, -1).dot(feed.T).reshape(own.shape)

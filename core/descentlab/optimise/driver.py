@@ -20,6 +20,8 @@ from descentlab.optimise.stopping import Cause, Ending, Stopping
 _DIVERGED = 1e15
 # So many epochs in a row, each changing the cost by less than this share, are no progress.
 _FLAT_EPOCHS, _FLAT_CHANGE = 30, 1e-12
+# On many rows the validation error creeps down for ever; a fall by less than this share is no improvement.
+_IMPROVEMENT = 1e-3
 # A thread's own clock leaves out waits for the window and for other programs. Windows' ticks too coarsely.
 _clock = perf_counter if sys.platform == "win32" else thread_time
 
@@ -73,6 +75,7 @@ class Descent:
         self._steps: Iterator[Step] | None = None
         self._seconds = 0.0
         self._flat = 0
+        self._to_beat, self._improved = record.best_score, record.best[0] if record.best else 0
         self._cost = self._first_cost = self._sse = self._norm = inf
         if record.history.length:
             history = record.history
@@ -140,17 +143,19 @@ class Descent:
         record.history.append((cost, sse, held_out, norm, rate, *extras, self._objective.evaluations, self._seconds))
         if epoch:
             record.trail.add(epoch, w)
+        if score < self._to_beat:
+            self._to_beat, self._improved = score * (1 - _IMPROVEMENT), epoch
         if score < record.best_score:
             record.best_score, record.best = score, (epoch, w)
         return True
 
     def _met(self, stopping: Stopping) -> Cause | None:
-        epoch, best = self.record.history.length - 1, self.record.best
+        epoch = self.record.history.length - 1
         if stopping.goal is not None and self._sse <= stopping.goal:
             return "goal"
         if self._norm <= (stopping.min_gradient or 0.0):
             return "gradient"
-        if best and stopping.patience and epoch - best[0] >= stopping.patience:
+        if self.record.best and stopping.patience and epoch - self._improved >= stopping.patience:
             return "validation"
         if epoch >= stopping.max_epochs:
             return "epochs"

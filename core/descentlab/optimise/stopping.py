@@ -30,7 +30,7 @@ class Stopping(Options):
     patience: int | None = option(
         30,
         "Patience",
-        "With validation rows: stop when their error has not improved for this many epochs, and keep the "
+        "With validation rows: stop when their error has not improved by 0.1% for this many epochs, and keep the "
         "weights that were best on them.",
         low=1,
         rare=True,

@@ -34,8 +34,8 @@ def placed(values: Any, axis: Axis) -> Floats:
     """Where values lie along an axis; NaN for those that have no place on it."""
     places: Floats = np.asarray(values, dtype=float)
     if axis.log:
-        places = np.log10(np.where(places > 0, places, np.nan).clip(1e-300, 1e300))
-    return places.clip(-_HUGE, _HUGE)
+        places = np.log10(np.where(places > 0, places, np.nan))
+    return np.maximum(np.minimum(places, 300 if axis.log else _HUGE), -_HUGE)
 
 
 def shown(value: float, axis: Axis) -> str:

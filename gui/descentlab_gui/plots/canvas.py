@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 from descentlab_gui import theme as themes
 from descentlab_gui.plots.axes import AxisItem, Range, framing, shown
 from descentlab_gui.plots.items import Drawn
+from descentlab_gui.plots.live_layer import LiveLayer
 from descentlab_gui.plots.marks import Axis, Contours, Picture, Series
 from descentlab_gui.theme import Theme
 from descentlab_gui.widgets import column, label
@@ -20,8 +21,7 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class _PlotWidget(pg.PlotWidget):  # type: ignore[misc]
-    """Painted by Qt alone. Inside a Python paintEvent the interpreter's lock is held throughout, which halts
-    training, and an error in any item crashes the program."""
+    """Painted by Qt alone: under a Python paintEvent, an error in any item would crash the program."""
 
     paintEvent = QGraphicsView.paintEvent
 
@@ -60,6 +60,7 @@ class Canvas(QWidget):
         self.manual = False
         self.drawn: dict[object, Drawn] = {}
         self._ranges: tuple[Range, Range] | None = None
+        self.layer = LiveLayer(self, self.widget, lambda: [drawn for drawn in self.drawn.values() if drawn.moving])
         self._message = label(look="muted", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.readout = label(look="readout")
@@ -96,19 +97,21 @@ class Canvas(QWidget):
         if (before.message, bool(before.marks)) != (picture.message, bool(picture.marks)):
             self._message.setText(picture.message)
             self._message.setVisible(bool(picture.message))
-        for item, axis in zip(self._axes, (picture.x, picture.y), strict=True):
+        restyled = before[1:3] != picture[1:3] or not self.drawn
+        for item, axis in zip(self._axes, (picture.x, picture.y), strict=True) if restyled else ():
             item.describe(axis, self.theme)
-        gone, self.drawn = self.drawn, {}
+        gone, self.drawn, changed = self.drawn, {}, restyled
         window = self.ranges[0] if self.manual else None
         for depth, mark in enumerate(picture.marks):
             key = type(mark), mark.name if mark.key is None else mark.key
             drawn = gone.pop(key, None) or Drawn(self.view, self.theme, (picture.x, picture.y), not self._printing)
-            drawn.show(mark, depth, window)
+            changed |= drawn.show(mark, depth, window, picture.live)
             self.drawn[key] = drawn
         for drawn in gone.values():
             drawn.remove()
-        if not self.manual:
-            self._frame((self._framing(0, picture.x), self._framing(1, picture.y)))
+        if not self.manual and (changed or gone or self._ranges is None or None in (picture.x.limits, picture.y.limits)):
+            changed |= self._frame((self._framing(0, picture.x), self._framing(1, picture.y)))
+        self.layer.redraw(changed or bool(gone))
 
     def reset_view(self) -> None:
         self.manual, self._ranges = False, None
@@ -124,12 +127,14 @@ class Canvas(QWidget):
         self._cursor.setVisible(x is not None)
         if x is not None:
             self._cursor.setValue(x)
+        self.layer.redraw(True)
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
         paint_picture(self.picture, self.ranges if self.manual else None, painter, rect)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._message.setGeometry(self.rect().adjusted(60, 0, -16, -36))
+        self.layer.redraw(True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, ((left, right), (bottom, top)) = Qt.Key(event.key()), self.ranges
@@ -203,24 +208,28 @@ class Canvas(QWidget):
     def _framing(self, side: int, axis: Axis) -> Range:
         spans = [span for drawn in self.drawn.values() if (span := drawn.bounds[side])]
         bounds = (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
-        wanted = framing(bounds, axis, self.picture.growing, side == 0)
-        if self.picture.growing and self._ranges and bounds and not axis.limits:
+        wanted = framing(bounds, axis, self.picture.live, side == 0)
+        if self.picture.live and self._ranges and bounds and not axis.limits:
             low, high = self._ranges[side]
             if low <= bounds[0] and bounds[1] <= high and high - low < 2.1 * (wanted[1] - wanted[0]):
                 return low, high
         return wanted
 
-    def _frame(self, ranges: tuple[Range, Range]) -> None:
-        if ranges != self._ranges:
-            self._ranges = ranges
-            self.view.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
-            for axis in self._axes:
-                axis.make_room()
+    def _frame(self, ranges: tuple[Range, Range]) -> bool:
+        """Whether that moved the view."""
+        if ranges == self._ranges:
+            return False
+        self._ranges = ranges
+        self.view.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+        for axis in self._axes:
+            axis.make_room()
+        return True
 
     def _take_over(self, *details: object) -> None:
-        self.manual = True
+        self.manual, self._ranges = True, None
         self._axes[1].make_room()
         self.show_picture(self.picture)
+        self.layer.redraw(True)
         self.reframed.emit()
 
     def _wipe(self) -> None:
@@ -235,7 +244,7 @@ def paint_picture(picture: Picture, ranges: tuple[Range, Range] | None, painter:
     copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     copy.resize(rect.size().toSize())
     copy.show()
-    copy.show_picture(picture._replace(growing=False))
+    copy.show_picture(picture._replace(live=False))
     if ranges:
         copy.zoom_to(ranges)
     for _ in range(2):  # The axes' widths and their ticks depend on each other.

@@ -134,4 +134,4 @@ class FitPictures:
             if run.experiment.dataset is dataset:
                 make = partial(fitted.prediction, run, weights, name, colour, width)
                 marks += self._marks.get((fitted, run, epoch, name, colour, width), make)
-        return Picture(marks, fitted.x_axis, fitted.y_axis)
+        return Picture(marks, fitted.x_axis, fitted.y_axis, live=live)

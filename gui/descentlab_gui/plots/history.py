@@ -53,7 +53,7 @@ class HistoryPictures:
         if workspace.epoch is not None and marks:
             marks.append(Guide("", "ink", workspace.epoch, upright=True, key="epoch"))
         x = EPOCHS if marks else EPOCHS._replace(limits=(0, 100))
-        return Picture(marks, x, y, "" if marks else _NO_RUNS, growing=bool(workspace.runner.runs))
+        return Picture(marks, x, y, "" if marks else _NO_RUNS, live=workspace.runner.running)
 
     def _lines(self, column: str) -> list[Mark]:
         marks: list[Mark] = []

@@ -14,7 +14,7 @@ from descentlab_gui.plots.envelope import Envelope
 from descentlab_gui.plots.marks import Axis, Band, Bars, Contours, Guide, Line, Mark, Points, Region, Series
 from descentlab_gui.theme import Theme
 
-_STRETCHES = 400
+_STRETCHES = 300
 _MOST_DOTS = 200
 _DASHES: dict[str, list[float]] = {"dash": [5, 4], "dot": [1.5, 3]}
 
@@ -44,19 +44,29 @@ class Drawn:
         self._envelope = Envelope(_STRETCHES)
         self._look: object = None
         self._depth = 0
+        self._window: Range | None = None
+        self.moving = False  # If so it has no items, and the live layer paints it.
 
-    def show(self, mark: Mark, depth: int, window: Range | None = None) -> None:
-        """`window` is the stretch of x that the user has zoomed to."""
-        if mark is not self.mark or (window and isinstance(mark, Line) and len(mark.y) > 2 * _STRETCHES):
-            self.mark, self._depth = mark, depth
-            if isinstance(mark, Line):
-                self._line(mark, window)
-            else:
-                self._other(mark)
-        if depth != self._depth or (self.items and self.items[0].zValue() != depth):
-            self._depth = depth
-            for item in self.items:
-                item.setZValue(depth)
+    def show(self, mark: Mark, depth: int, window: Range | None, live: bool) -> bool:
+        """Whether its items have changed. `window` is the stretch of x that the user has zoomed to."""
+        before, was_moving, self.mark = self.mark, self.moving, mark
+        self.moving = live and isinstance(mark, Line | Points) and (was_moving or before not in (None, mark))
+        rethin = window != self._window and isinstance(mark, Line) and len(mark.y) > 2 * _STRETCHES
+        if (mark, self.moving, depth) == (before, was_moving, self._depth) and not rethin:
+            return False
+        self._window, self._depth = window, depth
+        if isinstance(mark, Series):
+            self._place(mark, self._thinned(mark, window) if isinstance(mark, Line) else np.arange(len(mark.y)))
+        if self.moving:
+            self.remove()
+            return not was_moving
+        if isinstance(mark, Line):
+            self._line(mark)
+        else:
+            self._other(mark)
+        for item in self.items:
+            item.setZValue(depth)
+        return True
 
     def remove(self) -> None:
         for item in self.items:
@@ -64,7 +74,6 @@ class Drawn:
         self.items, self._look = [], None
 
     def _add(self, item: Any) -> Any:
-        item.setZValue(self._depth)
         self._view.addItem(item, ignoreBounds=True)
         self.items.append(item)
         return item
@@ -86,8 +95,7 @@ class Drawn:
         first, last = max(int(first) - 1, 0), int(last) + 2
         return first + Envelope(2 * _STRETCHES).positions(mark.y[first:last])
 
-    def _line(self, mark: Line, window: Range | None) -> None:
-        self._place(mark, self._thinned(mark, window))
+    def _line(self, mark: Line) -> None:
         count = len(self.x)
         # A wide antialiased path through many ragged points is slow to stroke; separate segments are not.
         segmented = count > 150 and self._cached and not (mark.dashes or mark.faded)
@@ -105,7 +113,6 @@ class Drawn:
             self._scatter(self.items[1])
 
     def _points(self, mark: Points) -> None:
-        self._place(mark, np.arange(len(mark.y)))
         look = mark.colour, mark.size, mark.symbol, mark.hollow, mark.faded, len(mark.y) > 150
         if look != self._look or mark.labels or len(self.items) > 1:
             self.remove()
@@ -158,7 +165,6 @@ class Drawn:
         return None
 
     def _bars(self, mark: Bars) -> None:
-        self._place(mark, np.arange(len(mark.y)))
         lengths, places = (self.x, self.y) if mark.sideways else (self.y, self.x)
         reach = 0 if mark.errors is None else mark.errors
         along = _span(np.r_[0, lengths - reach, lengths + reach])

@@ -105,8 +105,8 @@ class Picture(NamedTuple):
     x: Axis = Axis()
     y: Axis = Axis()
     message: str = ""  # Shown in place of an empty plot.
-    # While it grows, the axes move in steps: redrawing them in every frame would slow the training.
-    growing: bool = False
+    # Whether it changes in every frame. Its axes then move in steps, as redrawing them would slow the training.
+    live: bool = False
 
 
 class Reuse(Generic[T]):

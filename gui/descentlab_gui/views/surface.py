@@ -47,8 +47,9 @@ class SurfacePlot(Plot):
         self._workspace, self._job = workspace, Job(self)
         self.drawn: _Drawn | None = None
         self.is_current = False
+        self._controls: object = None
         self._asked: object = None
-        self._asked_at = 0.0
+        self._asked_at, self._asked_live = 0.0, False
         self._focus: Run | None = None
         self._pair, self._pair_chosen, self._pair_epoch, self._next_axis = (0, 1), False, -1, 0
         self.mode = Choice(
@@ -94,9 +95,11 @@ class SurfacePlot(Plot):
             return self._show(Picture(message="Preparing the data…" if workspace.preparing else "See Setup."))
         live = workspace.runner.running
         scene = self._scene(run, live)
-        self.pairs.show_pair(run, scene.pair)
-        self.pairs.setEnabled(scene.mode != "principal")
-        self.starters.setVisible(scene.mode == "two")
+        if scene[:3] != self._controls:
+            self._controls = scene[:3]
+            self.pairs.show_pair(run, scene.pair)
+            self.pairs.setEnabled(scene.mode != "principal")
+            self.starters.setVisible(scene.mode == "two")
         if self.network.isVisible() and not live:
             self.network.show_weights(run, scene.weights, () if scene.mode == "principal" else scene.pair)
         self._ask(scene, live)
@@ -105,7 +108,7 @@ class SurfacePlot(Plot):
             _, surface, contours, extent = self.drawn
             paths = path_marks(workspace, scene, surface.plane, scene.entries(workspace), live)
             self.caption.say(scene.caption(surface))
-            self._show(Picture([contours, *paths], *scene.axes(extent)))
+            self._show(Picture([contours, *paths], *scene.axes(extent), live=live))
         return None
 
     def reset_view(self) -> None:
@@ -148,11 +151,10 @@ class SurfacePlot(Plot):
         wanted = scene.subject, scene.moment, grid, view or (aspect, [(run, run.epochs) for run in runs])
         same_subject = self.drawn is not None and self.drawn.scene.subject == scene.subject
         interval = _WATCHED_INTERVAL if self._workspace.runner.watching else _HURRIED_INTERVAL
-        if wanted == self._asked or (
-            live and (self._job.busy or (same_subject and perf_counter() < self._asked_at + interval))
-        ):
+        too_soon = self._job.busy or (same_subject and perf_counter() < self._asked_at + interval)
+        if wanted == self._asked or (live and self._asked_live and too_soon):
             return
-        self._asked, self._asked_at = wanted, perf_counter()
+        self._asked, self._asked_at, self._asked_live = wanted, perf_counter(), live
         before = self.drawn.extent if self.drawn and same_subject and live else None
 
         def work(checkpoint: Checkpoint) -> Iterator[_Drawn]:

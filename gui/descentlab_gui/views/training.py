@@ -22,6 +22,7 @@ class TrainingView(View):
         super().__init__(workspace)
         self._histories, self._fits = HistoryPictures(workspace), FitPictures()
         self._focus: object = None
+        self._progress: object = None
         self.fit = Plot("Fit", "The data, and what each network predicts.")
         self.output = Choice("Output", "The target that is plotted.", {}, lambda _: self.refresh(), 8)
         self.fit.add_control(self.output)
@@ -50,7 +51,7 @@ class TrainingView(View):
         self.surface.network.setFixedWidth(290)
         self.surface.network.hide()
         self.surface.filled.connect(self._fill)
-        workspace.frame.connect(self.refresh_if_seen)
+        workspace.frame.connect(self._follow)
 
     def refresh(self) -> None:
         focus = self.workspace.focus
@@ -65,6 +66,13 @@ class TrainingView(View):
         self.surface.refresh()
         if not self.surface.fill.isChecked():
             self._draw_others()
+
+    def _follow(self) -> None:
+        """On many rows an epoch outlasts several frames, and those have nothing new to show."""
+        progress = [(run, run.history.length) for run in self.workspace.runner.runs], self.workspace.runner.running
+        if progress != self._progress or not self.workspace.runner.running:
+            self._progress = progress
+            self.refresh_if_seen()
 
     def figures(self) -> list[Figure]:
         """The five plots as they would now be drawn. A surface of something else is left out."""

@@ -62,6 +62,9 @@ def test_every_derivative_agrees_with_finite_differences(activation, hidden, out
 
     hessian = differences(lambda at: objective.cost_and_gradient(at)[1], w)
     np.testing.assert_allclose(objective.hessian(w), hessian, **close)
+    for layer in problem.network.layers(np.arange(len(w)))[-2:-1]:
+        for unit in map(np.ix_, layer, layer):
+            np.testing.assert_allclose(objective.towards_hessian(w, 1.0)[unit], hessian[unit], **close)
     np.testing.assert_allclose(objective.hessian_product(w, w[::-1].copy()), hessian @ w[::-1], **close)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.arrays import Floats
-from descentlab.optimise.linear import damped, damped_step
+from descentlab.linear import damped, damped_solve
 from descentlab.optimise.objective import Counted
 from descentlab.optimise.optimiser import Optimiser, Step
 from descentlab.options import option
@@ -31,13 +31,12 @@ def damp_until_lower(
     damping: float,
     solve: Callable[[float], Floats],
     attempt: Callable[[Floats, float], tuple[Floats, float]],
-    tries: int = _MAX_FAILURES,
 ) -> Accepted | None:
     """Raise the damping until a step lowers the cost, then adapt it by Nielsen's (1999) rule.
 
     `solve` gives the step for a damping; `attempt` gives the weights and cost to which a step leads.
     """
-    for failures in range(1, tries + 1):
+    for failures in range(1, _MAX_FAILURES + 1):
         d = solve(damping)
         promised = float(damping * d.dot(d) - d.dot(g)) / 2
         if promised > 1e-16 * cost:
@@ -97,7 +96,7 @@ class LevenbergMarquardt(Optimiser):
             cost + penalty(w),
             g,
             damping or self.damping * float(matrix.diagonal().max()),
-            lambda damping: damped_step(matrix, g, damping + more_decay),
+            lambda damping: damped_solve(matrix, -g, damping + more_decay),
             attempt,
         )
 

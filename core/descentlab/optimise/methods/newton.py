@@ -11,7 +11,7 @@ from descentlab.optimise.direction import DirectionMethod, Move, Rule, search_op
 from descentlab.optimise.line_search.backtracking import Fixed, Halving
 from descentlab.optimise.line_search.line import LineSearch
 from descentlab.optimise.line_search.wolfe import Wolfe
-from descentlab.optimise.linear import damped_step
+from descentlab.linear import damped_solve
 from descentlab.optimise.objective import Counted
 from descentlab.optimise.optimiser import NO_FACTS, Facts, Step
 from descentlab.options import option
@@ -60,7 +60,7 @@ class GaussNewton(DirectionMethod):
         def direction(w: Floats, move: Move) -> tuple[Floats, Facts]:
             matrix = objective.gauss_newton(w)
             damping = self.damping * matrix.trace() / size
-            return damped_step(matrix, move.gradient, damping), {"damping": damping}
+            return damped_solve(matrix, -move.gradient, damping), {"damping": damping}
 
         return direction
 

@@ -1,0 +1,85 @@
+"""Paints the marks that move in every frame over a snapshot of those that do not.
+
+A repaint by pyqtgraph makes dozens of calls into Python, and each takes the interpreter from the training thread.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from descentlab.arrays import Floats
+from descentlab_gui import theme
+from descentlab_gui.plots.items import Drawn, pen_for
+from descentlab_gui.plots.marks import Line, Points
+
+_FAR = 1e5  # Pixels. Qt is slow to clip lines that run further than this.
+_SMOOTH_POINTS = 160
+
+
+class LiveLayer(QWidget):
+    def __init__(self, parent: QWidget, plot: Any, moving: Callable[[], Sequence[Drawn]]) -> None:
+        super().__init__(parent)
+        self._plot, self._moving = plot, moving
+        self._backdrop: QPixmap | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def redraw(self, backdrop_too: bool) -> None:
+        wanted = bool(self._moving())
+        if wanted and (backdrop_too or self.isHidden()):
+            self.setGeometry(self._plot.geometry())
+            self._plot.getPlotItem().layout.activate()
+            self._backdrop, view = self._plot.grab(), self._plot.getViewBox()
+            self._box, (across, up) = view.sceneBoundingRect(), view.viewRange()
+            self._origin = np.array([across[0], up[1]])
+            self._scale = np.array([self._box.width() / np.ptp(across), -self._box.height() / np.ptp(up)])
+            self.update()
+        elif wanted:
+            self.update(self._box.toRect())
+        if wanted == self.isHidden():
+            self.setVisible(wanted)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._backdrop is None:
+            return
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            painter.setClipRect(self._box.toRect())
+            painter.translate(self._box.topLeft())
+            for drawn in self._moving():
+                self._paint(painter, drawn)
+
+    def _paint(self, painter: QPainter, drawn: Drawn) -> None:
+        mark, colours = drawn.mark, theme.current()
+        points = ((np.array([drawn.x, drawn.y]).T - self._origin) * self._scale).clip(-_FAR, _FAR)
+        gaps = np.isnan(points[:, 0] + points[:, 1])
+        ends = [-1, *np.flatnonzero(gaps).tolist(), len(points)]
+        few = len(points) <= _SMOOTH_POINTS
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if isinstance(mark, Line):
+            pen = pen_for(mark, colours)
+            # Stroking a wide line costs tens of times what a thin one does.
+            pen.setWidthF(mark.width if few else 1.0)
+            painter.setPen(pen)
+            for before, end in pairwise(ends):
+                if end - before > 2:
+                    painter.drawPolyline(_polygon(points[before + 1 : end]))
+        if isinstance(mark, Points) or (isinstance(mark, Line) and mark.dots and few):
+            size = mark.size if isinstance(mark, Points) else mark.width + 3
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, few)
+            cap = Qt.PenCapStyle.RoundCap if few else Qt.PenCapStyle.SquareCap
+            painter.setPen(QPen(colours.colour(mark.colour), size if few else 3, c=cap))
+            painter.drawPoints(_polygon(points[~gaps]))
+
+
+def _polygon(points: Floats) -> QPolygonF:
+    polygon: QPolygonF = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    return polygon

@@ -39,8 +39,9 @@ def main() -> None:
     if sys.platform == "linux":
         for extra in (ICON, HERE / "descentlab.desktop", HERE / "add-to-menu.sh"):
             shutil.copy(extra, PROGRAM)
-        # Only Python's own files carry debugging symbols; stripping numpy's would break them.
+        # Only these carry debugging symbols; stripping numpy's would break them.
         own = [*PROGRAM.glob("_internal/libpython*"), *PROGRAM.glob("_internal/**/lib-dynload/*.so")]
+        own += PROGRAM.glob("_internal/fastnumbers/*.so")
         subprocess.run(["strip", "--strip-unneeded", *map(str, own)], check=True)
     name = f"descentlab-{__version__}-{platform.system()}-{platform.machine()}".lower()
     archive = shutil.make_archive(str(DIST / name), "zip" if os.name == "nt" else "gztar", DIST, PROGRAM.name)

@@ -3,6 +3,7 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 HERE = Path(SPECPATH)
@@ -17,9 +18,12 @@ UNUSED_MODULES = """
 UNUSED_FILES = re.compile(
     r"translations|Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)|egldeviceintegrations|plugins.(generic|tls)"
     r"|libq(eglfs|linuxfb|minimal|vkkhr|vnc|gtk3)|imageformats.(?!(lib)?q(svg|ico))|pyqtgraph.(examples|colors)|opengl32sw"
-    # The desktop's own copies match its fonts and drivers.
-    r"|^lib(fontconfig|freetype|gtk|gdk|cairo|pango|atk|atspi|epoxy|stdc\+\+|gcc_s|X11\.|X11-xcb)"
+    # Nothing is drawn with OpenGL, so no driver need be loaded beside our older libraries.
+    r"|xcbglintegrations|wayland-graphics"
+    r"|^lib(gtk|gdk|cairo|pango|atk|epoxy|harfbuzz|graphite|thai|datrie|fribidi|pixman|jpeg|gio|gbm|krb5|k5|gssapi|stdc\+\+|gcc_s)"
 )
+# PyInstaller leaves these to the system, but Qt cannot load without them and a bare system lacks them.
+ALSO_NEEDED = "libEGL.so.1 libGL.so.1 libGLX.so.0 libGLdispatch.so.0 libxcb.so.1".split() if sys.platform == "linux" else []
 
 analysis = Analysis(
     [str(HERE / "launch.py")],
@@ -34,5 +38,11 @@ programs = [
     EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
     for name, console in (("descentlab", False), ("descentlab-cli", True))
 ]
-kept = [entry for entry in analysis.binaries + analysis.datas if not UNUSED_FILES.search(entry[0])]
+system = [(name, resolve_library_path(name), "BINARY") for name in ALSO_NEEDED]
+kept = [
+    (name, source, kind)
+    for name, source, kind in analysis.binaries + analysis.datas + system
+    # On Linux each library finds its neighbours without the links that PyInstaller adds.
+    if not (UNUSED_FILES.search(name) or (kind == "SYMLINK" and sys.platform == "linux"))
+]
 COLLECT(*programs, kept, name="descentlab")

@@ -15,7 +15,8 @@ _INTRODUCTION = """Descent Lab contains the following software by others.
 
 Qt and PySide6 are used under the GNU Lesser General Public License, version 3. They are separate libraries in
 _internal/PySide6, and you may replace them. Their source is at https://download.qt.io/official_releases/.
-The formula font, STIX Two Math, is under the SIL Open Font License 1.1. The yearly sunspot numbers are from
+The formula font, STIX Two Math, is under the SIL Open Font License 1.1, and DejaVu Sans is under the
+Bitstream Vera licence. The yearly sunspot numbers are from
 NOAA's National Geophysical Data Center, and are in the public domain.
 """
 

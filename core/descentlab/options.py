@@ -1,7 +1,7 @@
 """Settings that are declared once and then feed the form, the saved file and the help page."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from types import NoneType, UnionType

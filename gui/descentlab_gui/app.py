@@ -4,6 +4,7 @@ import argparse
 import gc
 import signal
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 from descentlab import __version__
@@ -46,7 +47,7 @@ def main() -> int:
 def configure_process() -> None:
     """What a window needs of the process. The application must exist."""
     from PySide6.QtCore import QSettings, QTimer
-    from PySide6.QtGui import QGuiApplication
+    from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
 
     from descentlab_gui import theme
 
@@ -54,6 +55,10 @@ def configure_process() -> None:
     QGuiApplication.setApplicationName("descentlab")
     QGuiApplication.setApplicationVersion(__version__)
     QGuiApplication.setDesktopFileName("descentlab")
+    if not QFontDatabase.families():
+        # A bare system has no fonts at all; the typesetter's package brings one.
+        QFontDatabase.addApplicationFont(str(files("ziafont.fonts") / "DejaVuSans.ttf"))
+        QGuiApplication.setFont(QFont("DejaVu Sans", 9))
     QGuiApplication.setWindowIcon(theme.icon("descentlab"))
     theme.apply(str(QSettings().value("theme", "system")))
     QGuiApplication.styleHints().colorSchemeChanged.connect(

@@ -19,7 +19,10 @@ def measure(rows, optimiser):
     run = dl.train(X, y, hidden=30, optimiser=optimiser, max_epochs=epochs)
     seconds = (perf_counter() - began) / run.epochs
     peak, data = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, (X.nbytes + y.nbytes) / 1e6
-    print(f"{optimiser}, {rows:,} rows: {1e9 * seconds / rows:.0f} ns a row and epoch, peak {peak:.0f} MB of {3 * data + 300:.0f} allowed")
+    print(
+        f"{optimiser}, {rows:,} rows: {1e9 * seconds / rows:.0f} ns a row and epoch, peak {peak:.0f} MB of "
+        f"{3 * data + 300:.0f} allowed"
+    )
 
 
 def main():

@@ -70,7 +70,9 @@ class Bench:
 
     def use(self, setup, optimiser=None):
         endless = replace(setup.stopping, goal=None, max_epochs=10**7, patience=None, min_gradient=None)
-        self.workspace.open(Project(replace(setup, optimiser=dl.optimiser(optimiser), stopping=endless) if optimiser else setup))
+        self.workspace.open(
+            Project(replace(setup, optimiser=dl.optimiser(optimiser), stopping=endless) if optimiser else setup)
+        )
         until(self.idle)
         pause(0.1)
 
@@ -98,7 +100,11 @@ class Bench:
             rates.append(len(times) / spent)
             gaps.append(np.diff([began, *times]).max())
             stops.append(self.stop_seconds())
-        print(f"{name}: {median(rates):.1f} frames/s, worst gap {1e3 * max(gaps):.0f} ms, {median(speeds):.2f} of the speed alone, Stop in {1e3 * max(stops):.0f} ms", flush=True)
+        print(
+            f"{name}: {median(rates):.1f} frames/s, worst gap {1e3 * max(gaps):.0f} ms, {median(speeds):.2f} of the "
+            f"speed alone, Stop in {1e3 * max(stops):.0f} ms",
+            flush=True,
+        )
 
     def stopping(self, setup):
         worst = {}
@@ -107,7 +113,10 @@ class Bench:
             self.window.commands.train.trigger()
             pause(0.4)
             worst[key] = self.stop_seconds()
-        print(f"Stop on 200,000 rows, worst of all methods: {1e3 * max(worst.values()):.0f} ms ({max(worst, key=worst.get)})")
+        print(
+            f"Stop on 200,000 rows, worst of all methods: {1e3 * max(worst.values()):.0f} ms "
+            f"({max(worst, key=worst.get)})"
+        )
 
     def race(self):
         self.use(built_in("sincos"))
@@ -125,7 +134,11 @@ class Bench:
         until(self.idle)
         run, plot = self.workspace.focus, self.window.training.surface
         cost = run.experiment.objective(run.network).cost
-        for kind, pair in (("two largest", largest_pair(run.flat_weights)), ("two units", (1, 14)), ("one unit", (1, 2))):
+        for kind, pair in (
+            ("two largest", largest_pair(run.flat_weights)),
+            ("two units", (1, 14)),
+            ("one unit", (1, 2)),
+        ):
             plane, began = Plane.of_pair(run.flat_weights, pair), perf_counter()
             found = surface(run.experiment, plane, (-2, 2, -2, 2), 200)
             ours = perf_counter() - began
@@ -133,7 +146,10 @@ class Bench:
             began = perf_counter()
             for weights in points:
                 cost(weights)
-            print(f"200 x 200 surface, {kind}: {1e3 * ours:.1f} ms, {(perf_counter() - began) / ours:.0f} times faster than point by point")
+            print(
+                f"200 x 200 surface, {kind}: {1e3 * ours:.1f} ms, {(perf_counter() - began) / ours:.0f} times faster "
+                "than point by point"
+            )
         plot.fill.click()
         plot.solid.click()
         until(self.idle)
@@ -167,9 +183,15 @@ class Bench:
             window.view("Model").tabs.setCurrentIndex(name)
 
         steps = {
-            "open": (lambda: window.documents.open(path), lambda: plot.is_current and not self.workspace.setup.source.built_in),
+            "open": (
+                lambda: window.documents.open(path),
+                lambda: plot.is_current and not self.workspace.setup.source.built_in,
+            ),
             "Data view": (lambda: window.show_view("Data"), lambda: window.view("Data").columns.summaries),
-            "train": (window.commands.train.trigger, lambda: self.workspace.selected and not self.workspace.runner.running),
+            "train": (
+                window.commands.train.trigger,
+                lambda: self.workspace.selected and not self.workspace.runner.running,
+            ),
             "Step view": (lambda: window.show_view("Step"), lambda: window.view("Step").network.diagram.run),
             "Model view": (lambda: page(0), lambda: window.view("Model").accuracy.scores.rows),
             "importance": (lambda: page(1), lambda: window.view("Model").inputs.importance.picture.marks),

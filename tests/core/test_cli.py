@@ -26,7 +26,24 @@ def test_fit_predict_and_export(plant, capsys):
 
 
 def test_settings_of_one_network_train_that_network(plant):
-    assert main(["fit", "plant.csv", "--target", "Yield", "--hidden", "3", "2", "--optimiser", "trainlm", "--max-epochs", "5"]) == 0
+    assert (
+        main(
+            [
+                "fit",
+                "plant.csv",
+                "--target",
+                "Yield",
+                "--hidden",
+                "3",
+                "2",
+                "--optimiser",
+                "trainlm",
+                "--max-epochs",
+                "5",
+            ]
+        )
+        == 0
+    )
     expected = dl.train(dl.prepare(dl.read_table(plant)), hidden=(3, 2), optimiser="lm", max_epochs=5)
     assert dl.load_model("plant.dlmodel").members[0].weights.tolist() == expected.flat_weights.tolist()
 

@@ -74,7 +74,9 @@ class Driver:
             until(lambda: not any(job.busy for job in self.window.findChildren(Job)))
 
     def answer(self, button):
-        self._monkeypatch.setattr(dialogs, "ask", lambda parent, question, buttons: self.questions.append(question) or button)
+        self._monkeypatch.setattr(
+            dialogs, "ask", lambda parent, question, buttons: self.questions.append(question) or button
+        )
 
     def will_choose(self, path):
         """The file that the next file dialog returns."""
@@ -90,7 +92,13 @@ class Driver:
     def click(self, name, within=None, wait=True):
         control = self.find(name, QAbstractButton, within)
         assert control.isEnabled(), f"{name} is disabled"
-        QTest.mouseClick(control, LEFT, pos=control.rect().center() if control.width() < 120 else control.rect().adjusted(0, 0, 20 - control.width(), 0).center())
+        QTest.mouseClick(
+            control,
+            LEFT,
+            pos=control.rect().center()
+            if control.width() < 120
+            else control.rect().adjusted(0, 0, 20 - control.width(), 0).center(),
+        )
         if wait:
             self.settle()
 

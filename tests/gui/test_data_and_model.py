@@ -33,7 +33,9 @@ def test_roles_are_shown_and_can_be_changed(plant):
 
 
 def test_an_assumed_code_is_undone_with_one_click_and_guesses_can_be_corrected(lab, tmp_path):
-    (path := tmp_path / "log.csv").write_text("a,b\n" + "".join(f"{i * 7 % 31},{-999 if i % 9 == 4 else i + 0.5}\n" for i in range(40)))
+    (path := tmp_path / "log.csv").write_text(
+        "a,b\n" + "".join(f"{i * 7 % 31},{-999 if i % 9 == 4 else i + 0.5}\n" for i in range(40))
+    )
     lab.open_file(path)
     view, (undo,) = lab.show("Data"), [a for a in lab.workspace.setup.source.reading.assumptions if "-999" in a.text]
     assert view.grid.model().index(4, 1).data() == "–"
@@ -96,7 +98,9 @@ def test_a_formula_makes_data(lab):
 
 
 def test_pasted_names_stay_text_everywhere(lab, tmp_path):
-    QGuiApplication.clipboard().setText("<b>x\t=<i>y&z\n" + "".join(f"{i * 7 % 40 / 3}\t{np.sin(i * 7 % 40 / 9):.4f}\n" for i in range(40)))
+    QGuiApplication.clipboard().setText(
+        "<b>x\t=<i>y&z\n" + "".join(f"{i * 7 % 40 / 3}\t{np.sin(i * 7 % 40 / 9):.4f}\n" for i in range(40))
+    )
     lab.press("Ctrl+V")
     lab.press("F5")
     for name in ("Step", "Data", "Model"):
@@ -129,7 +133,9 @@ def test_autofit_gives_the_model_that_the_api_gives_and_it_can_be_taken_away(pla
         plant.settle()
     assert len(list(tmp_path.glob("plant.*"))) == 9
     row = [50, 2, "iron"]
-    assert runpy.run_path(str(tmp_path / "plant.py"))["predict"](row) == pytest.approx(plant.workspace.project.search[0].small.predict(row))
+    assert runpy.run_path(str(tmp_path / "plant.py"))["predict"](row) == pytest.approx(
+        plant.workspace.project.search[0].small.predict(row)
+    )
 
 
 def test_a_stopped_search_leaves_its_best_model(lab):

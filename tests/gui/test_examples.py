@@ -26,7 +26,11 @@ def test_sincos_methods(lab):
     assert max(dfp.epochs, bfgs.epochs) < 100
     assert all(2 * max(dfp.epochs, bfgs.epochs) < other.epochs < 500 for other in others)
     scg = min(results, key=lambda result: result.evaluations)
-    assert (scg.label, round(scg.evaluations / scg.epochs), round(bfgs.evaluations / bfgs.epochs, -1)) == ("Scaled CG", 2, 20)
+    assert (scg.label, round(scg.evaluations / scg.epochs), round(bfgs.evaluations / bfgs.epochs, -1)) == (
+        "Scaled CG",
+        2,
+        20,
+    )
     sizes = np.abs(Replay(run := race.runs["BFGS"][0]).eigenvalues(run.flat_weights))
     assert sizes.max() / sizes.min() > 1000
     assert lab.window.view("Compare").table.rows[3].text(4) == "255, SSE 0.0969"
@@ -45,7 +49,9 @@ def test_sunspot_surface(lab):
     too_large = dl.line_search("fixed", step=large.experiment.optimiser.line_search.step * 2.1 / 1.9)
     growing = finished(replace(large.experiment, optimiser=dl.optimiser("gradient-descent", line_search=too_large)))
     assert growing.history["cost"].max() > growing.history["cost"][0]
-    assert finished(replace(pseudo.experiment, optimiser=dl.optimiser("gauss-newton"))).history["cost"][3] < pseudo.kept("cost")
+    assert finished(replace(pseudo.experiment, optimiser=dl.optimiser("gauss-newton"))).history["cost"][
+        3
+    ] < pseudo.kept("cost")
 
     lab.click("Hide labels")
     assert [mark.name for mark in lab.window.training.surface.picture.marks[1::2]] == ["Run 1", "Run 2", "Run 3"]
@@ -79,7 +85,10 @@ def test_sunspot_race(lab):
     plain, pseudo = (race.runs[name][0].history["cost"] for name in ("Gradient descent", "Pseudo-Gauss-Newton"))
     assert plain[:11].tolist() == pseudo[:11].tolist()
     assessments = [assess(race.base.dataset, run.model) for run in race.runs["Polak-Ribière"]]
-    wins = [[a.score(NETWORK, part, 0).rmse < a.score(LINEAR, part, 0).rmse for part in ("Test 1921-55", "Test 1956-79")] for a in assessments]
+    wins = [
+        [a.score(NETWORK, part, 0).rmse < a.score(LINEAR, part, 0).rmse for part in ("Test 1921-55", "Test 1956-79")]
+        for a in assessments
+    ]
     assert np.mean(wins, axis=0).round().tolist() == [1, 0]
 
 

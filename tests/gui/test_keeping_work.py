@@ -10,7 +10,15 @@ from problems import write_plant
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QHeaderView, QLineEdit, QScrollBar
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QScrollBar,
+)
 
 from descentlab.storage.project_file import load_project
 from descentlab_gui import theme
@@ -35,7 +43,11 @@ def test_a_saved_project_opens_in_another_window_without_its_data_file(open_wind
     other.open_file(tmp_path / "lesson.dlproject")
     assert other.window.reading_room.notes.toPlainText() == "Try 3 units"
     other.press("F5")
-    assert other.runs[0].history["cost"].tolist() == other.runs[1].history["cost"].tolist() == lab.runs[0].history["cost"].tolist()
+    assert (
+        other.runs[0].history["cost"].tolist()
+        == other.runs[1].history["cost"].tolist()
+        == lab.runs[0].history["cost"].tolist()
+    )
 
 
 def test_a_damaged_project_or_a_failed_save_leaves_the_work_alone(lab, tmp_path):
@@ -81,7 +93,9 @@ def test_work_is_restored_after_a_kill_in_mid_run(open_window, tmp_path):
         window.workspace.train()
         application.exec()"""
     lab = open_window()
-    with subprocess.Popen([sys.executable, "-c", training, lab.home], env=os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", training, lab.home], env=os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    ) as process:
         try:
             until(lambda: list(lab.home.glob("*.dlproject")))
             assert not lab.window.documents.autosave.left_behind()
@@ -195,6 +209,10 @@ def test_every_control_has_a_name_and_can_be_reached_by_keyboard(lab):
             reached.add(lab.window.focusWidget())
         pause(1)
         assert [control for control in controls if not control.accessibleName()] == []
-        assert [control.accessibleName() for control in controls - reached if not control.accessibleName().startswith(("Role of", "Kind of"))] == []
+        assert [
+            control.accessibleName()
+            for control in controls - reached
+            if not control.accessibleName().startswith(("Role of", "Kind of"))
+        ] == []
         assert lab.window.minimumSizeHint().width() <= 1366
         assert lab.window.minimumSizeHint().height() <= 700

@@ -95,7 +95,9 @@ def test_scrubbing_shows_one_step_and_every_plot_follows(trained):
     assert view.network.diagram.weights.tolist() == run.record.trail.near(2)[1].tolist()
     assert len(view.units.picture.marks) == 11
     training = trained.show("Training")
-    assert training.fit.picture.marks[-1].y == pytest.approx(run.outputs_at(run.record.trail.near(2)[1], training.fit.picture.marks[-1].x[:, None])[:, 0])
+    assert training.fit.picture.marks[-1].y == pytest.approx(
+        run.outputs_at(run.record.trail.near(2)[1], training.fit.picture.marks[-1].x[:, None])[:, 0]
+    )
     assert [mark.value for mark in training.gradient.picture.marks if isinstance(mark, Guide)] == [2]
     assert training.surface.drawn.scene.epoch == 2
 

@@ -82,7 +82,9 @@ class Monkey:
             spot = canvas.rect().center() * self.random.uniform(0.5, 1.5)
             canvas.point_at(spot)
             canvas.click_at(spot)
-            QTest.keyClick(canvas, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Left, Qt.Key.Key_Home]))
+            QTest.keyClick(
+                canvas, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Left, Qt.Key.Key_Home])
+            )
 
     def slide(self):
         if slider := self.any_of(QSlider):
@@ -123,7 +125,10 @@ class Monkey:
         curves = {mark.key[0]: len(mark.y) for mark in window.training.gradient.picture.marks if isinstance(mark, Line)}
         assert curves == {entry.run: entry.run.history.length for entry in workspace.shown if entry.run.history.length}
         if focus := workspace.focus:
-            assert workspace.dataset is None or workspace.dataset.origin == (workspace.setup.source.table, workspace.setup.recipe)
+            assert workspace.dataset is None or workspace.dataset.origin == (
+                workspace.setup.source.table,
+                workspace.setup.recipe,
+            )
             assert focus.experiment.dataset.origin[0] is workspace.setup.source.table
             until(lambda: window.training.surface.is_current, 10)
             assert window.training.surface.drawn.scene.run.experiment.dataset is focus.experiment.dataset

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from driving import coloured, pause, pixels, until
 from problems import SINCOS_X, SINCOS_Y, write_plant
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QThread, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -42,7 +42,9 @@ def test_f5_trains_and_all_five_plots_draw_the_run(lab, data):
 
 def test_the_window_gives_the_run_that_the_api_gives_and_on_another_thread(lab, monkeypatch):
     advance, threads = Run.advance, set()
-    monkeypatch.setattr(Run, "advance", lambda *args, **kw: threads.add(type(QThread.currentThread())) or advance(*args, **kw))
+    monkeypatch.setattr(
+        Run, "advance", lambda *args, **kw: threads.add(type(QThread.currentThread())) or advance(*args, **kw)
+    )
     lab.type("Seed", "3", enter=False)
     lab.click("Train")
     assert [issubclass(kind, QThread) and kind is not QThread for kind in threads] == [True]
@@ -148,7 +150,9 @@ def test_a_dropped_sunspot_file_trains_as_a_series(lab):
     lab.press("F5")
     assert str(lab.runs[0].network) == "9-10-1"
     assert lab.runs[0].test_rmse < 30
-    assert any(isinstance(mark, Line) and mark.dashes and len(mark.y) for mark in lab.window.training.error.picture.marks)
+    assert any(
+        isinstance(mark, Line) and mark.dashes and len(mark.y) for mark in lab.window.training.error.picture.marks
+    )
 
 
 def test_a_table_is_shown_as_predicted_against_actual(lab, tmp_path):

@@ -111,7 +111,9 @@ class NetworkCost:
         self.checkpoint()
         if self._whole is None:
             block = Block(*(np.hstack(parts) for parts in zip(*self.blocks, strict=True)))
-            self._whole = (self._only, self.blocks[0]) if self._only else (Sweep(self.network, self.rows, block.x.dtype), block)
+            self._whole = (
+                (self._only, self.blocks[0]) if self._only else (Sweep(self.network, self.rows, block.x.dtype), block)
+            )
         sweep, block = self._whole
         sweep.forward(w, block)
         return dual_solver(sweep, self.decay)

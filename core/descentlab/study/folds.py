@@ -20,8 +20,8 @@ from descentlab.optimise.stopping import Stopping
 # Above this many weights, hundreds of L-BFGS steps cost less than dozens of solves.
 _MAX_SOLVED_WEIGHTS = 520
 _LBFGS_STEPS_PER_EPOCH = 8
-# More rows hardly change which design is best. The chosen networks are then trained on all of them.
-MOST_SEARCH_ROWS = 30_000
+# More rows than these hardly change which design is best, or the weights that it ends with.
+_MOST_SEARCH_ROWS, _MOST_FINAL_ROWS = 30_000, 100_000
 
 
 class Design(NamedTuple):
@@ -63,9 +63,9 @@ class Folds:
         order = np.arange(count) if dataset.series else self.random.permutation(count)
         self.held = [np.sort(part) for part in np.array_split(order, parts)[-used:]]
         self.kept = [np.delete(np.arange(count), held) for held in self.held]
-        if count > MOST_SEARCH_ROWS:
-            self.kept = [np.sort(self.random.choice(self.kept[0], MOST_SEARCH_ROWS * 6 // 7, replace=False))]
-            self.held = [self.held[0][:: count // MOST_SEARCH_ROWS]]
+        if count > _MOST_SEARCH_ROWS:
+            self.kept = [np.sort(self.random.choice(self.kept[0], _MOST_SEARCH_ROWS * 6 // 7, replace=False))]
+            self.held = [self.held[0][:: count // _MOST_SEARCH_ROWS]]
         self.actual = self.y[np.concatenate(self.held)]
         # An estimate in seconds. A clock would make the search depend on the machine's load.
         self.work = 0.0
@@ -128,7 +128,8 @@ class Folds:
         return Fit(record.trail.latest[1], start.emphasis)
 
     def train_on_all(self, design: Design, start: Fit, epochs: int) -> Fit:
-        return self.train(design, start, np.arange(len(self.y)), epochs)
+        rows = np.sort(self.random.permutation(len(self.y))[:_MOST_FINAL_ROWS])
+        return self.train(design, start, rows, epochs)
 
     def price(self, design: Design, epochs: int, rows: int | None = None) -> float:
         """The work of training on some rows or, by default, on every fold."""

@@ -109,7 +109,9 @@ class Canvas(QWidget):
             self.drawn[key] = drawn
         for drawn in gone.values():
             drawn.remove()
-        if not self.manual and (changed or gone or self._ranges is None or None in (picture.x.limits, picture.y.limits)):
+        if not self.manual and (
+            changed or gone or self._ranges is None or None in (picture.x.limits, picture.y.limits)
+        ):
             changed |= self._frame((self._framing(0, picture.x), self._framing(1, picture.y)))
         self.layer.redraw(changed or bool(gone))
 

@@ -10,11 +10,18 @@ DAYS = np.datetime64("2024-01-01", "s") + np.arange(60) * np.timedelta64(1, "D")
 def mixed():
     X, y = friedman(90)
     X[::7, 1] = np.nan
-    return {"a": X[:, 0] ** 6, "b": X[:, 1], "kind": np.array(["x", "y", "z"])[np.arange(90) % 3].astype(object), "y": y}
+    return {
+        "a": X[:, 0] ** 6,
+        "b": X[:, 1],
+        "kind": np.array(["x", "y", "z"])[np.arange(90) % 3].astype(object),
+        "y": y,
+    }
 
 
 @pytest.mark.parametrize("series", [False, True])
-@pytest.mark.parametrize("fit", [lambda data: dl.train(data, max_epochs=20).model, dl.autofit], ids=["train", "autofit"])
+@pytest.mark.parametrize(
+    "fit", [lambda data: dl.train(data, max_epochs=20).model, dl.autofit], ids=["train", "autofit"]
+)
 def test_changing_test_rows_changes_nothing_in_the_weights(series, fit):
     settings = {"target": "y", "inputs": ["a", "b", "kind"], "series": series, "lags": 2}
     columns = mixed()
@@ -77,7 +84,9 @@ def test_test_rows_never_reach_training_through_a_lag():
 
 @pytest.mark.parametrize("marks", [["Train", "valid", "TEST"], [0, 1, 2], [1, 2, 3]])
 def test_a_column_can_give_the_split(marks):
-    data = dl.prepare(table(x=np.arange(9), y=np.arange(9), part=marks * 3), target="y", inputs="x", split="part", series=False)
+    data = dl.prepare(
+        table(x=np.arange(9), y=np.arange(9), part=marks * 3), target="y", inputs="x", split="part", series=False
+    )
     assert {name: rows[0] for name, rows in data.split.parts.items()} == {"Training": 0, "Validation": 1, "Test": 2}
 
 

@@ -21,14 +21,21 @@ CATEGORIES = np.array(["=2+2", 'say "hi"', "雪", "a*/b"], dtype=object)
 def awkward_model():
     """Every activation, depth, kind of input and kind of name at once, with two outputs."""
     random = np.random.default_rng(0)
-    numbers = [random.lognormal(0, 1.5, 60), 1.7e9 + random.normal(size=60).round(3), *random.normal(-3, 2, size=(2, 60))]
+    numbers = [
+        random.lognormal(0, 1.5, 60),
+        1.7e9 + random.normal(size=60).round(3),
+        *random.normal(-3, 2, size=(2, 60)),
+    ]
     numbers[2][::9] = np.nan
     days = np.datetime64("2020-01-01", "s") + random.integers(0, 10**8, 60).astype("m8[s]")
     columns = [*numbers, random.choice(CATEGORIES, 60), days, 1e6 * numbers[3] ** 2, np.log(numbers[0]) * 1e-6]
     made = table(**dict(zip(AWKWARD_NAMES, columns, strict=True)))
     data = with_tails_drawn_in(dl.prepare(made, target=AWKWARD_NAMES[-2:], inputs=AWKWARD_NAMES[:-2], series=False))
     shapes = ((3,), "tanh"), ((4, 2), "softplus"), ((2, 3, 2), "logistic"), ((60,), "relu"), ((), "tanh")
-    models = [dl.train(data, hidden=hidden, activation=f, decay=0.1, max_epochs=3, patience=None).model for hidden, f in shapes]
+    models = [
+        dl.train(data, hidden=hidden, activation=f, decay=0.1, max_epochs=3, patience=None).model
+        for hidden, f in shapes
+    ]
     raw = data.raw[:12].copy()
     raw[1, 4], raw[2, 0] = np.nan, -5
     return replace(models[0], members=tuple(model.members[0] for model in models)), raw
@@ -58,7 +65,9 @@ def as_text(raw):
 def assert_agrees(found, model, raw):
     expected = model.outputs(raw)
     scale = np.abs(expected).max(axis=0)
-    np.testing.assert_allclose(np.array(found, dtype=float).reshape(expected.shape) / scale, expected / scale, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(
+        np.array(found, dtype=float).reshape(expected.shape) / scale, expected / scale, rtol=0, atol=1e-9
+    )
 
 
 def test_python(case, tmp_path):
@@ -132,19 +141,35 @@ def test_libreoffice(case, tmp_path):
     for row, values in enumerate(raw.tolist(), start=5):
         for column, (variable, value) in enumerate(zip(model.inputs, values, strict=True), start=1):
             cell = book["Predict"].cell(row, column)
-            cell.value = None if np.isnan(value) else variable.show(value) if variable.categories else value + 25569 * (variable.kind == "time")
+            cell.value = (
+                None
+                if np.isnan(value)
+                else variable.show(value)
+                if variable.categories
+                else value + 25569 * (variable.kind == "time")
+            )
             cell.data_type = "s" if isinstance(cell.value, str) else "n"
         for output in range(len(model.targets)):
             book["Predict"].cell(row, len(values) + 1 + output).number_format = "0.00000000000000E+00"
     book.save(tmp_path / "filled.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    run(tmp_path, "soffice", profile, "--headless", "--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "filled.xlsx")
+    run(
+        tmp_path,
+        "soffice",
+        profile,
+        "--headless",
+        "--convert-to",
+        "csv:Text - txt - csv (StarCalc):44,34,76",
+        "filled.xlsx",
+    )
     with (tmp_path / "filled.csv").open(encoding="utf-8", newline="") as file:
         heading, *rows = list(csv.reader(file))[3:]
     count, warning = len(model.inputs), len(model.inputs) + len(model.targets)
     assert heading[:count] == [variable.name for variable in model.inputs]
     assert_agrees([row[count:warning] for row in rows[: len(raw)]], model, raw)
-    assert [bool(row[warning]) for row in rows[: len(raw)]] == (model.unfamiliar(raw) & ~np.isnan(raw)).any(axis=1).tolist()
+    assert [bool(row[warning]) for row in rows[: len(raw)]] == (model.unfamiliar(raw) & ~np.isnan(raw)).any(
+        axis=1
+    ).tolist()
     assert not any("".join(row) for row in rows[len(raw) :])
 
 
@@ -163,12 +188,16 @@ def test_latex_compiles_and_holds_every_weight(case, tmp_path):
     model.export(tmp_path / "net.tex")
     run(tmp_path, "lualatex", "-halt-on-error", "-no-shell-escape", "net.tex")
     source = (tmp_path / "net.tex").read_text(encoding="utf-8")
-    assert all(repr(abs(weight)).split("e")[0] in source for member in model.members for weight in member.weights.tolist())
+    assert all(
+        repr(abs(weight)).split("e")[0] in source for member in model.members for weight in member.weights.tolist()
+    )
 
 
 @pytest.mark.parametrize("suffix", [".py", ".c", ".m", ".f90", ".tex"])
 def test_each_export_names_its_inputs_and_their_ranges(suffix, tmp_path):
-    model = dl.train(dl.prepare(table(温度=[3, 4, 17], y=[1, 2, 3]), target="y", validation=0, test=0), max_epochs=1).model
+    model = dl.train(
+        dl.prepare(table(温度=[3, 4, 17], y=[1, 2, 3]), target="y", validation=0, test=0), max_epochs=1
+    ).model
     model.export(path := tmp_path / f"net{suffix}")
     assert "温度: trained from 3 to 17" in path.read_text(encoding="utf-8")
 

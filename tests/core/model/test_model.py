@@ -38,7 +38,11 @@ def test_every_way_of_giving_inputs_agrees(plant):
 
 
 def test_wrong_inputs_are_explained(plant):
-    for given, words in (({"Temperature": [1]}, "“Pressure”"), (np.ones((2, 5)), "takes 3"), ([["hot", 2, "iron"]], "numbers")):
+    for given, words in (
+        ({"Temperature": [1]}, "“Pressure”"),
+        (np.ones((2, 5)), "takes 3"),
+        ([["hot", 2, "iron"]], "numbers"),
+    ):
         with pytest.raises(dl.DataError, match=words):
             plant[1].predict(given)
 
@@ -56,7 +60,9 @@ def test_predictions_are_saved_with_text_as_text(plant, tmp_path, suffix):
     if suffix == ".csv":
         header, first, second = csv.reader(path.read_text("utf-8-sig").splitlines())
     else:
-        header, first, second = ([cell or "" for cell in row] for row in openpyxl.load_workbook(path, data_only=True).active.values)
+        header, first, second = (
+            [cell or "" for cell in row] for row in openpyxl.load_workbook(path, data_only=True).active.values
+        )
     quote = "'" * (suffix == ".csv")
     assert (header[0], first[0], second[0]) == (quote + "=cmd()", quote + "=1+1", "{=2}")
     assert float(first[5]) < float(first[4]) == pytest.approx(plant[1].predict(new)[0], rel=1e-14)
@@ -85,7 +91,9 @@ def test_scores_and_the_linear_baseline_agree_with_scikit_learn(plant):
     line = linear_model.LinearRegression().fit(data.raw[train], data.y[train, 0])
     for name, predicted in ((LINEAR, line.predict(data.raw[test])), (NETWORK, model.predict(data.raw[test]))):
         scorers = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score
-        assert assessment.score(name, "Test", 0) == pytest.approx([score(data.y[test, 0], predicted) for score in scorers])
+        assert assessment.score(name, "Test", 0) == pytest.approx(
+            [score(data.y[test, 0], predicted) for score in scorers]
+        )
     assert assessment.verdict(0)[0]
     assert "does not beat a linear model" in assess(data, dl.train(data, max_epochs=0).model).verdict(0)[1]
 

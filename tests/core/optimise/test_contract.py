@@ -60,7 +60,9 @@ def test_counts_evaluations_truly(key):
 @every_method
 def test_survives_a_singular_matrix(key):
     objective = SumOfSquares(lambda w: np.array([w[0] + w[1] - 2, 2 * (w[0] + w[1] - 2)]), [3, 4, 5])
-    assert minimise(objective, objective.start, choose(key), Stopping(goal=1e-6, max_epochs=3000)).ending.cause == "goal"
+    assert (
+        minimise(objective, objective.start, choose(key), Stopping(goal=1e-6, max_epochs=3000)).ending.cause == "goal"
+    )
 
 
 @every_method

@@ -103,7 +103,9 @@ def test_momentum_follows_its_equation():
 
 def test_pure_newton_goes_to_a_saddle_and_the_default_does_not():
     objective = SumOfSquares(lambda w: np.array([w[0] ** 2 - 1, w[1]]), [0.1, 1])
-    ends = [minimise(objective, objective.start, dl.optimiser("newton", pure=pure), Stopping()) for pure in (True, False)]
+    ends = [
+        minimise(objective, objective.start, dl.optimiser("newton", pure=pure), Stopping()) for pure in (True, False)
+    ]
     np.testing.assert_allclose([end.kept[1] for end in ends], [[0, 0], [1, 0]], atol=1e-6)
 
 

@@ -29,16 +29,22 @@ def whole_project(folder):
     """One of everything that a project can hold."""
     path = write_plant(folder / "plant.csv", 40)
     setup = suggested(read_source(path, ReadOptions(decimal="point")))
-    setup = replace(setup, stopping=replace(setup.stopping, max_epochs=8), optimiser=dl.optimiser("bfgs", line_search="golden"))
+    setup = replace(
+        setup, stopping=replace(setup.stopping, max_epochs=8), optimiser=dl.optimiser("bfgs", line_search="golden")
+    )
     path.unlink()
     base = setup.experiment(prepare(setup.source.table, setup.recipe))
     plan = RacePlan(methods=("lm",), custom=(Entrant("mine", dl.optimiser("adam", rate=0.1)),), seeds=2)
     race, search, run = Race(base, plan.entrants(setup), [0, 1]), Search(base.dataset), finished(base)
     race.run()
     search.run(best=False)
-    project = Project(setup, (), plan, (race, setup.source), (search, setup.source), (("a.dlmodel", run.model),), "<b>Notes</b> 温")
+    project = Project(
+        setup, (), plan, (race, setup.source), (search, setup.source), (("a.dlmodel", run.model),), "<b>Notes</b> 温"
+    )
     project = project.with_run(run, "first", setup.source)
-    project = project.with_run(finished(replace(base, start=run.flat_weights, free=(3, 1))), "two weights", setup.source)
+    project = project.with_run(
+        finished(replace(base, start=run.flat_weights, free=(3, 1))), "two weights", setup.source
+    )
     other = built_in("sunspots")
     short = replace(other, stopping=setup.stopping).experiment(prepare(other.source.table, other.recipe))
     return project.with_run(finished(short), "sunspots", other.source)
@@ -55,7 +61,10 @@ def contents(project):
         (project.setup.source.asked, project.setup.source.reading.used, project.plan, project.notes),
         [(entry.label, entry.colour, entry.source.table.name, run_contents(entry.run)) for entry in project.entries],
         {heat: run_contents(run) for heat, run in race.results.items()},
-        [search.trials, *(model.predict(table).tolist() for model in (search.model, search.small, project.models[0][1]))],
+        [
+            search.trials,
+            *(model.predict(table).tolist() for model in (search.model, search.small, project.models[0][1])),
+        ],
     ]
 
 
@@ -133,7 +142,9 @@ def test_a_kill_during_a_save_leaves_the_earlier_file_whole(saved):
         from descentlab.storage.project_file import load_project, save_project
         zipfile.ZipFile.writestr = lambda *_: (print("half way", flush=True), sys.stdin.read())
         save_project(load_project(sys.argv[1]), sys.argv[1])"""
-    with subprocess.Popen([sys.executable, "-c", saving, saved], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", saving, saved], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
         assert process.stdout.readline().strip() == b"half way"
         process.kill()
     assert saved.read_bytes() == before

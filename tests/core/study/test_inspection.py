@@ -99,7 +99,10 @@ def test_a_long_run_keeps_few_weights_and_a_branch_starts_from_the_exact_ones():
     assert len(run.record.trail.snapshots()[0]) <= 2049
     assert run.record.trail.near(1233)[0] != 1233
     branch = finished(Replay(run).branch(1233, choose("lm")))
-    assert branch.start.tolist() == dl.train(SINCOS_X, SINCOS_Y, optimiser="momentum", max_epochs=1233).flat_weights.tolist()
+    assert (
+        branch.start.tolist()
+        == dl.train(SINCOS_X, SINCOS_Y, optimiser="momentum", max_epochs=1233).flat_weights.tolist()
+    )
     assert branch.history["cost"][0] == run.history["cost"][1233]
 
 

@@ -13,12 +13,16 @@ ENTRANTS = {"BFGS": "bfgs", "LM": "trainlm", "slow": "momentum", "wild": dl.opti
 
 
 def race(**settings):
-    return dl.compare(SINCOS_X, SINCOS_Y, ENTRANTS, seeds=3, goal=0.1, scaling=False, max_epochs=120, test=0.1, **settings)
+    return dl.compare(
+        SINCOS_X, SINCOS_Y, ENTRANTS, seeds=3, goal=0.1, scaling=False, max_epochs=120, test=0.1, **settings
+    )
 
 
 def results(finished):
     return {
-        label: [(run.history["cost"].tolist(), run.flat_weights.tolist(), run.test_rmse, run.stop_reason) for run in runs]
+        label: [
+            (run.history["cost"].tolist(), run.flat_weights.tolist(), run.test_rmse, run.stop_reason) for run in runs
+        ]
         for label, runs in finished.runs.items()
     }
 
@@ -48,7 +52,9 @@ def test_failures_and_misses_are_counted_and_never_dropped(alone):
 
 
 def test_a_method_that_declines_is_a_failure():
-    declined, fitted = dl.compare(SINCOS_X, SINCOS_Y, ["lm", "lbfgs"], hidden=(150, 150), seeds=1, max_epochs=1).standings()
+    declined, fitted = dl.compare(
+        SINCOS_X, SINCOS_Y, ["lm", "lbfgs"], hidden=(150, 150), seeds=1, max_epochs=1
+    ).standings()
     assert (declined.failed, fitted.failed) == (1, 0)
     assert "L-BFGS" in declined.problem
 
@@ -61,7 +67,10 @@ def test_a_run_that_has_ended_stays_in_the_curve(alone):
 
 def test_sizes_multiply_the_entrants():
     sized = dl.compare(SINCOS_X, SINCOS_Y, "lm", sizes=[2, (3, 2)], seeds=1, max_epochs=2)
-    assert {label: str(runs[0].network) for label, runs in sized.runs.items()} == {"lm, 2 hidden": "1-2-1", "lm, 3-2 hidden": "1-3-2-1"}
+    assert {label: str(runs[0].network) for label, runs in sized.runs.items()} == {
+        "lm, 2 hidden": "1-2-1",
+        "lm, 3-2 hidden": "1-3-2-1",
+    }
 
 
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessWorkers])

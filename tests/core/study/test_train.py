@@ -61,12 +61,17 @@ def test_early_stopping_keeps_the_best_weights_and_says_which():
     rows, best = data.split.validation, run.history["held_out_sse"].argmin()
     assert run.kept_epoch == best < run.epochs
     assert f"epoch {best}," in run.stop_reason
-    assert np.sum((run.model.predict(data.raw[rows]) - data.y[rows, 0]) ** 2) == pytest.approx(run.history["held_out_sse"][best])
+    assert np.sum((run.model.predict(data.raw[rows]) - data.y[rows, 0]) ** 2) == pytest.approx(
+        run.history["held_out_sse"][best]
+    )
     assert run.sse == run.history["sse"][best]
 
 
 def test_pausing_and_continuing_changes_nothing():
-    whole, parts = dl.train(X, Y, optimiser="bfgs", max_epochs=30), Run(experiment(X, Y, optimiser="bfgs", max_epochs=12))
+    whole, parts = (
+        dl.train(X, Y, optimiser="bfgs", max_epochs=30),
+        Run(experiment(X, Y, optimiser="bfgs", max_epochs=12)),
+    )
     assert parts.advance(lambda: parts.epochs == 5) is None
     parts.advance()
     parts.experiment = replace(parts.experiment, stopping=whole.experiment.stopping)
@@ -160,7 +165,14 @@ def test_auto_ends_as_low_as_levenberg_marquardt(rows, hidden, outputs, decay):
     inputs, targets = friedman(rows)
     targets = np.c_[targets, inputs[:, 0] ** 2][:, :outputs]
     auto, plain = (
-        np.median([dl.train(inputs, targets, hidden=hidden, decay=decay, optimiser=key, max_epochs=60, seed=seed).history["cost"][-1] for seed in range(3)])
+        np.median(
+            [
+                dl.train(inputs, targets, hidden=hidden, decay=decay, optimiser=key, max_epochs=60, seed=seed).history[
+                    "cost"
+                ][-1]
+                for seed in range(3)
+            ]
+        )
         for key in ("auto", "lm")
     )
     assert auto <= 1.15 * plain + 1e-12

@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 
 from descentlab.arrays import Floats
+from descentlab.linear import damped_solve
 from descentlab.optimise.direction import DirectionMethod, Move, Rule, search_option
 from descentlab.optimise.line_search.backtracking import Fixed, Halving
 from descentlab.optimise.line_search.line import LineSearch
 from descentlab.optimise.line_search.wolfe import Wolfe
-from descentlab.linear import damped_solve
 from descentlab.optimise.objective import Counted
 from descentlab.optimise.optimiser import NO_FACTS, Facts, Step
 from descentlab.options import option

@@ -1,0 +1,27 @@
+"""Runs every benchmark in turn, or one by name with its own arguments. Nothing else should be running."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+BENCHMARKS = "speed", "soundness", "scaling", "quality", "reading", "window", "waits"
+WITH_A_SCREEN = "window", "waits"
+
+
+def main():
+    if sys.argv[1:] and sys.argv[1] not in BENCHMARKS:
+        sys.exit(f"Choose from {', '.join(BENCHMARKS)}.")
+    failed = False
+    for name in sys.argv[1:2] or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        headless = name in WITH_A_SCREEN and sys.platform == "linux" and "DISPLAY" not in os.environ
+        screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"] if headless else []
+        failed |= bool(
+            subprocess.call([*screen, sys.executable, Path(__file__).with_name(f"{name}.py"), *sys.argv[2:]])
+        )
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,7 @@
 from typing import Any
 
 # What np.linalg.solve calls. Its wrapper takes longer than a small solve, and turns float32 into float64.
-from numpy.linalg import _umath_linalg  # type: ignore[attr-defined]
+from numpy.linalg import _umath_linalg
 
 from descentlab.arrays import Floats
 

@@ -1,7 +1,7 @@
 """What every optimiser in the catalogue must do."""
 
 import json
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -44,7 +44,7 @@ def test_is_deterministic_and_leaves_its_inputs_and_its_steps_unchanged(key):
     again = islice(choose(key).steps(Counted(objective), start), 12)
     for (step, copy), repeated in zip(seen, again, strict=True):
         assert step.weights.tolist() == copy.tolist() == repeated.weights.tolist()
-    for (before, _), (step, _) in zip(seen[:-1], seen[1:], strict=True):
+    for (before, _), (step, _) in pairwise(seen):
         np.testing.assert_allclose(step.weights, before.weights + step.rate * step.direction, atol=1e-12)
         assert step.cost == pytest.approx(objective.cost(step.weights))
 

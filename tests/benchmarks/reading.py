@@ -58,12 +58,12 @@ def write(path, case, rows):
 
 
 def seconds(work):
-    """The least processor time of three runs."""
+    """The least time of three runs. pandas uses every core, so processor time would flatter us."""
     times = []
     for _ in range(3):
-        start = time.process_time()
+        start = time.perf_counter()
         work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 

@@ -32,7 +32,8 @@ class LiveLayer(QWidget):
         self.hide()
 
     def redraw(self, backdrop_too: bool) -> None:
-        wanted = bool(self._moving())
+        # Grabbing a hidden widget resizes it first, which would call this again.
+        wanted = bool(self._moving()) and self._plot.isVisible()
         if wanted and (backdrop_too or self.isHidden()):
             self.setGeometry(self._plot.geometry())
             self._plot.getPlotItem().layout.activate()

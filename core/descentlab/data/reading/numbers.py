@@ -109,12 +109,11 @@ class NumberColumn:
         self._first_unreadable = ""
 
     def add(self, batch: Batch, index: int) -> None:
-        cells = batch.columns[index]
-        values = self._values[self._count : self._count + len(cells)]
-        self._count += len(cells)
-        values[:] = batch.numbers(index) if self.style.plain else self._restyled(cells)
+        values = self._values[self._count : self._count + len(batch.lines)]
+        self._count += len(values)
+        values[:] = batch.numbers(index) if self.style.plain else self._restyled(batch.columns[index])
         if not (finite := np.isfinite(values)).all():
-            rows = np.flatnonzero(~finite)
+            cells, rows = batch.columns[index], np.flatnonzero(~finite)
             others = list(map(cells.__getitem__, rows.tolist()))
             found = {cell: self._read_closely(cell.strip(), times) for cell, times in Counter(others).items()}
             values[rows] = list(map(found.__getitem__, others))

@@ -156,7 +156,7 @@ class Commands(QObject):
             action.setChecked(QSettings().value("theme", "system") == name)
 
     def _toolbar(self) -> QToolBar:
-        self.toolbar = bar = QToolBar("Training controls", movable=False)
+        bar = QToolBar("Training controls", movable=False)
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setIconSize(QSize(16, 16))
         bar.toggleViewAction().setVisible(False)

@@ -63,6 +63,7 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         self._switch()
         self._entitle()
+        self.tabs.setFocus()
 
     @cached_property
     def reading_room(self) -> "ReadingRoom":

@@ -27,7 +27,7 @@ _STYLE = """
 body { font-family: sans-serif; font-size: 10pt; color: #1c2430; max-width: 900px; margin: auto; }
 h2 { color: #1668b3; margin-top: 22px; }
 table { border-collapse: collapse; margin-bottom: 10px; }
-th, td { padding: 3px 6px; border-bottom: 1px solid #dfe3ea; font-size: 8pt; text-align: left; }
+th, td { padding: 3px 4px; border-bottom: 1px solid #dfe3ea; font-size: 7.5pt; text-align: left; }
 """
 
 
@@ -64,7 +64,9 @@ def _sections(workspace: Workspace, view: Callable[[str], Any], assessment: Asse
     training = view("Training")
     yield "<h2>Training</h2>"
     if project.entries:
-        yield _table(runs.COLUMNS, [runs.cells(workspace, entry) for entry in project.entries])
+        # The last column, a sentence, would squeeze the others on a page.
+        yield _table(list(runs.COLUMNS)[:-1], [runs.cells(workspace, entry)[:-1] for entry in project.entries])
+        yield _paragraph("\n".join(f"Run {entry.number}: {entry.run.stop_reason}" for entry in project.entries))
     yield from (_image(figure) for figure in training.figures() if figure.picture.marks)
     if project.race:
         compare = view("Compare")

@@ -36,6 +36,7 @@ class Page(QTextBrowser):
         self.setAccessibleName(name)
         self.setOpenLinks(False)
         self.document().setDocumentMargin(10)
+        self.document().setIndentWidth(16)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.source_text = ""
 

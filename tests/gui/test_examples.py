@@ -66,11 +66,11 @@ def test_sunspot_gradient_norm(lab):
         assert cost[40] < 0.5 * cost[10]
         assert norm[10:40].max() > 2 * norm[2:6].min() > norm[-1]
         assert norm[:6].min() < norm[0] / 20
-        assert cost[5] > 5 * cost[-1]
+        assert cost[5] > 3 * cost[-1]
     assert abs(three.rmse() / eight.rmse() - 1) < 0.05
     view = lab.window.training
     before = coloured(view.gradient.canvas, "muted")
-    lab.hover(view.error, 250, -0.9)
+    lab.hover(view.error, 60, -0.9)
     assert coloured(view.gradient.canvas, "muted") > before + 40
     view.error.canvas.zoom_to(((0, 50), view.error.canvas.ranges[1]))
     assert view.gradient.canvas.ranges[0] == (0, 50)

@@ -14,6 +14,7 @@ from PySide6.QtTest import QTest
 from descentlab.optimise.catalogue import OPTIMISERS
 from descentlab.study.surface import largest_pair
 from descentlab_gui.plots.card import Card
+from descentlab_gui.plots.export import as_image
 from descentlab_gui.plots.marks import Band, Guide, Line, Points
 
 
@@ -190,4 +191,7 @@ def test_every_plot_of_every_view_can_be_saved(lab, tmp_path):
             lab.will_choose(tmp_path / str(i))
             action.trigger()
         assert len((tmp_path / f"{i}.csv").read_text("utf-8").splitlines()) > 2
+        assert (pixels(as_image(card.figure, 1)) > 240).all(axis=2).mean() > (
+            0.1 if "surface" in card.figure.title else 0.4
+        )
         assert (tmp_path / f"{i}.svg").stat().st_size > 3000

@@ -24,7 +24,7 @@ from descentlab_resources import FOLDER
 
 EXAMPLES = ("sincos-methods", "sunspot-surface", "sunspot-gradient-norm", "sunspot-race")
 # How far the paths start from the minimum, along the valley and across it.
-_ALONG, _ACROSS = -0.3, -0.08
+_ALONG, _ACROSS = 0.3, 0.08
 
 
 @dataclass(frozen=True)

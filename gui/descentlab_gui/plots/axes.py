@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from descentlab.arrays import Floats
@@ -73,7 +74,7 @@ def ticks(axis: Axis, low: float, high: float, room: int) -> Ticks:
     if not axis.log:
         return _even(low, high, room, axis.whole)
     low, high = max(low, -300), min(high, 300)
-    if high - low < 0.7:
+    if high - low < 0.95:
         return [(log10(value), text) for value, text in _even(10**low, 10**high, room, False) if value > 0]
     every = ceil((high - low) / room)
     digits = (1, 2, 5) if 2.5 * (high - low) <= room else (1, 3) if 1.8 * (high - low) <= room else (1,)
@@ -114,24 +115,27 @@ class AxisItem(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side, maxTickLength=0)
         self.axis = Axis()
         self._texts: dict[float, str] = {}
-        self._colour = ""
+        self._colour = "#000000"
+        self._caption: str | None = None
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=5, hideOverlappingLabels=False, autoExpandTextSpace=False, tickAlpha=1.0)
 
-    def describe(self, axis: Axis, theme: Theme) -> None:
+    def describe(self, axis: Axis, theme: Theme, density: float) -> None:
         axis = axis._replace(limits=None)
         if (axis, theme.muted) != (self.axis, self._colour):
-            self.axis, self._colour = axis, theme.muted
-            self.setPen(theme.edge)
-            self.setTickPen(theme.grid)
+            self.axis, self._colour, self._caption = axis, theme.muted, None
+            self.setPen(theme.edge, width=density)
+            self.setTickPen(theme.grid, width=density)
             self.setTextPen(theme.muted)
-            self.setLabel(
-                escape(axis.label if len(axis.label) <= 46 else axis.label[:45] + "…") or None, color=theme.muted
-            )
+            self.make_room()
 
     def make_room(self) -> None:
-        """Be just wide enough for the labels of the present range."""
-        metrics = QFontMetrics(self.font())
+        """Be just wide enough for the labels of the present range, with a caption no longer than the axis."""
+        metrics, length = QFontMetrics(self.font()), self.width() if self.orientation == "bottom" else self.height()
+        text = metrics.elidedText(self.axis.label, Qt.TextElideMode.ElideMiddle, max(int(length) + 14, 100))
+        if text != self._caption:
+            self._caption = text
+            self.setLabel(escape(text) or None, color=self._colour)
         caption = metrics.height() + 4 if self.axis.label else 0
         if self.orientation == "bottom":
             wanted, have, resize = metrics.height() + 6 + caption, self.fixedHeight, self.setHeight

@@ -33,7 +33,8 @@ class Canvas(QWidget):
     clicked = Signal(float, float, object)  # x, y, and the mark there or None.
     reframed = Signal()
 
-    def __init__(self, printing: Theme | None = None) -> None:
+    def __init__(self, printing: float = 0.0) -> None:
+        """`printing` is the pixel density of the page, for a canvas that is not meant for the screen."""
         super().__init__()
         self._printing = printing
         self._axes = AxisItem("bottom"), AxisItem("left")
@@ -42,13 +43,13 @@ class Canvas(QWidget):
         self.widget.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         plot = self.widget.getPlotItem()
         plot.hideButtons()
-        plot.layout.setContentsMargins(0, 6, 12, 0)
+        plot.layout.setContentsMargins(2, 6, 12, 4)
         self.view = plot.getViewBox()
         self.view.disableAutoRange()
         self.view.setLimits(xMin=-1e151, xMax=1e151, yMin=-1e151, yMax=1e151)
         self.view.sigRangeChangedManually.connect(self._take_over)
-        self.view.sigResized.connect(self._axes[1].make_room)
         for axis in self._axes:
+            self.view.sigResized.connect(axis.make_room)
             axis.setGrid(255)
             axis.setZValue(-1000)
         self._cursor = pg.InfiniteLine(angle=90)
@@ -75,7 +76,7 @@ class Canvas(QWidget):
 
     @property
     def theme(self) -> Theme:
-        return self._printing or themes.current()
+        return themes.LIGHT if self._printing else themes.current()
 
     @property
     def ranges(self) -> tuple[Range, Range]:
@@ -84,7 +85,7 @@ class Canvas(QWidget):
 
     def retheme(self) -> None:
         self.widget.setBackground(self.theme.card)
-        self._cursor.setPen(self.theme.muted)
+        self._cursor.setPen(self.theme.muted, width=self.devicePixelRatio())
         self._wipe()
         self.show_picture(self.picture)
 
@@ -97,14 +98,17 @@ class Canvas(QWidget):
         if (before.message, bool(before.marks)) != (picture.message, bool(picture.marks)):
             self._message.setText(picture.message)
             self._message.setVisible(bool(picture.message))
+        density = self._printing or self.devicePixelRatio()
         restyled = before[1:3] != picture[1:3] or not self.drawn
         for item, axis in zip(self._axes, (picture.x, picture.y), strict=True) if restyled else ():
-            item.describe(axis, self.theme)
+            item.describe(axis, self.theme, density)
         gone, self.drawn, changed = self.drawn, {}, restyled
         window = self.ranges[0] if self.manual else None
         for depth, mark in enumerate(picture.marks):
             key = type(mark), mark.name if mark.key is None else mark.key
-            drawn = gone.pop(key, None) or Drawn(self.view, self.theme, (picture.x, picture.y), not self._printing)
+            drawn = gone.pop(key, None) or Drawn(
+                self.view, self.theme, (picture.x, picture.y), not self._printing, density
+            )
             changed |= drawn.show(mark, depth, window, picture.live)
             self.drawn[key] = drawn
         for drawn in gone.values():
@@ -242,7 +246,7 @@ class Canvas(QWidget):
 
 def paint_picture(picture: Picture, ranges: tuple[Range, Range] | None, painter: QPainter, rect: QRectF) -> None:
     """Draw a picture afresh, in the light theme and at the size of `rect`."""
-    copy = Canvas(themes.LIGHT)
+    copy = Canvas(painter.device().devicePixelRatio())
     copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     copy.resize(rect.size().toSize())
     copy.show()

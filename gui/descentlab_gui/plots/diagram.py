@@ -149,7 +149,7 @@ class DiagramCard(Card):
     def show_weights(self, run: Run | None, weights: Floats, marked: Sequence[int] = ()) -> None:
         self.diagram.show_weights(run, weights, marked)
         nothing, count = np.empty(0), min(len(weights), 20_000)
-        keys = [Line("positive", _POSITIVE, nothing, nothing), Line("negative", _NEGATIVE, nothing, nothing)]
+        keys = [Line("+", _POSITIVE, nothing, nothing), Line("−", _NEGATIVE, nothing, nothing)]
         names = tuple(weight_name(run.experiment, run.network, i) for i in range(count)) if run else ()
         values = Points("Weights", "ink", np.arange(float(count)), weights[:count], legend="never")
         self.show_picture(Picture([*keys, values] if run else [], Axis("Weight", names=names), Axis("Value")))

@@ -102,6 +102,7 @@ def _paint(figure: Figure, device: QPaintDevice) -> None:
         if contours := legend.contours_in(figure.picture):
             body.setRight(body.right() - legend.BAR_WIDTH)
             legend.paint_colour_bar(painter, contours, QRectF(body.right(), body.top(), legend.BAR_WIDTH, _BODY), LIGHT)
+        painter.setBrush(Qt.BrushStyle.NoBrush)  # pyqtgraph would fill its frame with whatever is left here.
         figure.paint(painter, body)
 
 

@@ -93,8 +93,11 @@ class Fitted:
         self.y_axis = self.y_axis._replace(limits=(padded(actual, 0.04)[0], padded(actual, 0.16)[1]))
         for name, rows in dataset.split.parts.items():
             if name != "Training" and rows[-1] - rows[0] == len(rows) - 1:
-                start, first = times[max(rows[0] - 1, 0) : rows[0] + 1].mean(), name.split()[0].lower()
-                colour = "faint" if first == "validation" else "accent"
+                start, first = (
+                    times[max(rows[0] - 1, 0) : rows[0] + 1].mean(),
+                    "val." if name == "Validation" else "test",
+                )
+                colour = "accent" if first == "test" else "faint"
                 self.marks.append(
                     Region(first, colour, start, times[rows[-1] : rows[-1] + 2].mean(), key=name, legend="never")
                 )

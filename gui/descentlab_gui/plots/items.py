@@ -15,13 +15,14 @@ from descentlab_gui.plots.marks import Axis, Band, Bars, Contours, Guide, Line, 
 from descentlab_gui.theme import Theme
 
 _STRETCHES = 300
-_MOST_DOTS = 200
+_MOST_DOTS, _MOST_GAPS = 200, 1000
 _DASHES: dict[str, list[float]] = {"dash": [5, 4], "dot": [1.5, 3]}
 
 
-def pen_for(mark: Mark, theme: Theme) -> QPen:
+def pen_for(mark: Mark, theme: Theme, density: float) -> QPen:
+    """The pen ignores the plot's scale, and so the screen's too: `density` is its device pixels to a point."""
     width, dashes = (mark.width, mark.dashes) if isinstance(mark, Line) else (1.0, "dash")
-    pen = QPen(theme.colour(mark.colour, 0.22 if mark.faded else 1.0), width)
+    pen = QPen(theme.colour(mark.colour, 0.22 if mark.faded else 1.0), width * density)
     pen.setCosmetic(True)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin if width > 1 else Qt.PenJoinStyle.BevelJoin)
     if dashes:
@@ -33,8 +34,9 @@ def pen_for(mark: Mark, theme: Theme) -> QPen:
 class Drawn:
     """One mark on a canvas. `x` and `y` are where its points lie, and `kept` says which points those are."""
 
-    def __init__(self, view: Any, theme: Theme, axes: tuple[Axis, Axis], cached: bool) -> None:
+    def __init__(self, view: Any, theme: Theme, axes: tuple[Axis, Axis], cached: bool, density: float) -> None:
         self._view, self._theme, self._axes, self._cached = view, theme, axes, cached
+        self._density = density
         self.mark: Mark | None = None
         self.items: list[Any] = []
         self.x: Floats = np.empty(0)
@@ -88,8 +90,11 @@ class Drawn:
         count = len(mark.y)
         if count <= 2 * _STRETCHES or mark.dots:
             return np.arange(count)
+        if window is None and mark.x is None:
+            return self._envelope.positions(mark.y)
         if window is None:
-            return (self._envelope if mark.x is None else Envelope(2 * _STRETCHES)).positions(mark.y)
+            gaps = np.flatnonzero(np.isnan(mark.y))
+            return np.union1d(Envelope(2 * _STRETCHES).positions(mark.y), gaps[:: len(gaps) // _MOST_GAPS + 1])
         ends = np.power(10.0, np.clip(window, -300, 300)) if self._axes[0].log else np.array(window)
         first, last = (ends if mark.x is None else np.searchsorted(mark.x, ends)).clip(0, count)
         first, last = max(int(first) - 1, 0), int(last) + 2
@@ -103,7 +108,7 @@ class Drawn:
         look = mark.colour, mark.width, mark.dashes, mark.faded, segmented, dotted
         if look != self._look:
             self.remove()
-            self._look, pen = look, pen_for(mark, self._theme)
+            self._look, pen = look, pen_for(mark, self._theme, self._density)
             curve = self._add(pg.PlotCurveItem(pen=pen, antialias=True, connect="finite"))
             curve.setSegmentedLineMode("on" if segmented else "off")
             if dotted:
@@ -147,7 +152,7 @@ class Drawn:
             self.bounds = _span(x), _span(y)
         elif isinstance(mark, Guide):
             if np.isfinite(value := float(placed(mark.value, x_axis if mark.upright else y_axis))):
-                self._add(pg.InfiniteLine(value, 90 if mark.upright else 0, pen_for(mark, theme)))
+                self._add(pg.InfiniteLine(value, 90 if mark.upright else 0, pen_for(mark, theme, self._density)))
                 self.bounds = (None, None) if mark.upright else (None, (value, value))
         elif isinstance(mark, Region):
             shade, edge = theme.colour(mark.colour, 0.09), pg.mkPen(theme.edge)

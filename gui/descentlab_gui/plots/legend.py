@@ -1,6 +1,7 @@
 """The legend and the colour bar, painted the same way on screen and in print."""
 
 from collections.abc import Sequence
+from math import inf
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
@@ -26,11 +27,11 @@ def contours_in(picture: Picture) -> Contours | None:
     return next((mark for mark in picture.marks if isinstance(mark, Contours)), None)
 
 
-def flow(marks: Sequence[Mark], metrics: QFontMetrics, width: float) -> list[tuple[Mark, QRectF]]:
+def flow(marks: Sequence[Mark], metrics: QFontMetrics, width: float, longest: float = inf) -> list[tuple[Mark, QRectF]]:
     """Each entry's place, in rows no wider than `width`."""
     placed, x, y = [], 0.0, 0.0
     for mark in marks:
-        needed = min(_SWATCH + 6 + metrics.horizontalAdvance(mark.name), width)
+        needed = min(_SWATCH + 6 + metrics.horizontalAdvance(mark.name), width, longest)
         if x and x + needed > width:
             x, y = 0.0, y + metrics.height() + 3
         placed.append((mark, QRectF(x, y, needed, metrics.height())))
@@ -41,7 +42,7 @@ def flow(marks: Sequence[Mark], metrics: QFontMetrics, width: float) -> list[tup
 def paint_entry(painter: QPainter, mark: Mark, rect: QRectF, theme: Theme) -> None:
     middle, colour = QPointF(rect.left() + _SWATCH / 2, rect.center().y()), theme.colour(mark.colour)
     if isinstance(mark, Line | Guide):
-        painter.setPen(pen_for(mark, theme))
+        painter.setPen(pen_for(mark, theme, painter.device().devicePixelRatio()))
         painter.drawLine(QLineF(rect.left(), middle.y(), rect.left() + _SWATCH, middle.y()))
     elif isinstance(mark, Points):
         painter.setPen(QPen(colour, 1.4))
@@ -75,7 +76,7 @@ def paint_colour_bar(painter: QPainter, contours: Contours, rect: QRectF, theme:
 
 
 class Legend(QWidget):
-    """One row, beside the title. Entries that do not fit are in its tooltip."""
+    """One row, beside the title. Names are shortened to fit, and are whole in its tooltip."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -89,8 +90,9 @@ class Legend(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        placed = [entry for entry in flow(self._marks, self.fontMetrics(), self.width()) if not entry[1].top()]
-        if placed and self.width() > 50:
+        tries = (flow(self._marks, self.fontMetrics(), self.width(), longest) for longest in range(300, 40, -6))
+        placed = next((row for row in tries if row and not row[-1][1].top()), [])
+        if placed:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.translate(self.width() - placed[-1][1].right(), (self.height() - placed[0][1].height()) / 2)

@@ -65,9 +65,9 @@ class LiveLayer(QWidget):
         few = len(points) <= _SMOOTH_POINTS
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if isinstance(mark, Line):
-            pen = pen_for(mark, colours)
+            pen = pen_for(mark, colours, self.devicePixelRatio())
             # Stroking a wide line costs tens of times what a thin one does.
-            pen.setWidthF(mark.width if few else 1.0)
+            pen.setWidthF(pen.widthF() if few else 1.0)
             painter.setPen(pen)
             for before, end in pairwise(ends):
                 if end - before > 2:

@@ -136,7 +136,7 @@ class Relief(QWidget):
 
         floor = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
         near = max(floor, key=lambda corner: at(*corner, 0).y())
-        room = max(2, int(min(rect.width(), rect.height()) / 110))
+        room = max(3, int(min(rect.width(), rect.height()) / 80))
         painter.setPen(theme.colour("edge"))
         painter.setBrush(theme.colour("window"))
         painter.drawPolygon(QPolygonF([at(x, y, 0) for x, y in floor]))

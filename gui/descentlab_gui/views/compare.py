@@ -90,7 +90,7 @@ class CompareView(View):
         self.table.itemSelectionChanged.connect(self._draw)
         upper = split(False, (side, 270), (self.plot, 780))
         upper.setStretchFactor(1, 1)
-        self.setLayout(column(split(True, (upper, 410), (card("", self.table), 230))))
+        self.setLayout(column(split(True, (upper, 380), (card("", self.table), 260))))
         studies.progressed.connect(self.refresh_if_seen)
 
     def refresh(self) -> None:

@@ -23,7 +23,7 @@ def search_picture(replayed: Replayed, profile: Profile, colour: Colour, close_u
     start, step = replayed.before.cost, replayed.step
     marks: list[Mark] = [
         Line("cost", "muted", profile.rates, profile.costs, legend="never"),
-        Guide("before", "faint", start),
+        Guide("cost before", "faint", start, legend="print"),
     ]
     x, y = Axis("Learning rate α" if replayed.on_line else "Distance, in accepted steps"), Axis("Cost")
     rates, costs = np.array(replayed.trials).reshape(-1, 2).T

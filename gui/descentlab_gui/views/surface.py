@@ -76,9 +76,7 @@ class SurfacePlot(Plot):
         self.body.addWidget(self._bar)
         self.rows.insertLayout(1, row((self.mode, 3), (self.pairs, 5), self.starters, gap=4, margin=2))
         self.rows.addWidget(self.caption)
-        self.network = DiagramCard(
-            "Pick two weights", "Click a link to put its weight on an axis; the axes take turns."
-        )
+        self.network = DiagramCard("Pick weights", "Click a link to put its weight on an axis; the axes take turns.")
         self.network.diagram.picked.connect(lambda index: self._choose_weight(self._next_axis, index))
         self._soon = QTimer(self, singleShot=True, interval=30)
         self._soon.timeout.connect(self.refresh)

@@ -48,7 +48,7 @@ class TrainingView(View):
             row((self.scrubber, 1), IconButton("close", "Go back to the result", lambda: workspace.inspect(None)))
         )
         self.setLayout(column(self._inspecting, (upper, 4), (self._lower, 3)))
-        self.surface.network.setFixedWidth(290)
+        self.surface.network.setFixedWidth(250)
         self.surface.network.hide()
         self.surface.filled.connect(self._fill)
         workspace.frame.connect(self._follow)

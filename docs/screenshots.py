@@ -1,0 +1,65 @@
+"""Makes the manual's pictures. Run it in the project's environment: python docs/screenshots.py"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+sys.path[:0] = [str(HERE.parent / "tests" / folder) for folder in ("core", "gui")]
+
+
+def main(home):
+    os.environ.update(XDG_CONFIG_HOME=str(home), XDG_DATA_HOME=str(home))
+    os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
+
+    import pytest
+    from driving import Driver
+    from problems import write_plant
+    from PySide6.QtWidgets import QApplication
+
+    from descentlab_gui.app import configure_process
+
+    application = QApplication([])
+    configure_process()
+    lab = Driver(pytest.MonkeyPatch(), home)
+    window = lab.window
+    window.workspace.runner.watching = False
+
+    def do(*actions):
+        for action in actions:
+            action()
+            lab.settle()
+
+    def shoot(name):
+        lab.settle()
+        window.grab().save(str(HERE / "images" / f"{name}.png"))
+
+    train, workspace = window.commands.train.trigger, window.workspace
+    bfgs = workspace.setup.optimiser
+    for name in ("traingdm", "traincgp"):
+        do(lambda name=name: lab.type("Optimiser", name), train)
+    do(lambda: workspace.configure(optimiser=bfgs), train)
+    shoot("training")
+    do(lambda: window.show_view("Step"), lambda: workspace.inspect(21))
+    shoot("step")
+    do(window.commands.examples["sunspot-surface"].trigger, train)
+    shoot("surface")
+    do(window.commands.examples["sincos-methods"].trigger, train)
+    shoot("compare")
+    do(window.reading_room.hide, window.commands.new.trigger)
+    do(lambda: window.documents.open(write_plant(home / "plant.csv", 400)), lambda: window.show_view("Data"))
+    shoot("data")
+    do(window.commands.autofit.trigger)
+    shoot("model")
+    do(lambda: window.loader.use_built_in("sunspots"), window.commands.autofit.trigger)
+    lab.tab(window.view("Model").tabs, "Forecast")
+    shoot("forecast")
+    lab.dispose()
+    application.quit()
+
+
+if __name__ == "__main__":
+    (HERE / "images").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

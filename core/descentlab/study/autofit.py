@@ -86,6 +86,7 @@ class Search:
             other.work = folds.work = folds.work + other.work
             if rival.score < 1.02 * first.score:
                 folds, first, linear = other, rival, self._judge(other, "Linear", linear.design, epochs=3)
+        self.model = _model(folds, _choose(folds, [linear, first]))
         pool = [linear, *self._follow_decay(folds, "Shapes", first)]
         pool.append(self._judge(folds, "Shapes", pool[1].design, folds.refocused(pool[1]), _EPOCHS))
         waiting = list(_OTHERS)

@@ -38,6 +38,9 @@ class MethodChooser(Choice):
         completer = QCompleter(list(_SEARCHED), self)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setMaxVisibleItems(12)
+        if popup := completer.popup():
+            popup.setMinimumWidth(360)
         completer.activated.connect(self._find)
         self.setCompleter(None)  # type: ignore[arg-type]
         field.setCompleter(completer)

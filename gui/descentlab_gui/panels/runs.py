@@ -38,8 +38,8 @@ def cells(workspace: Workspace, entry: Entry) -> list[Cell]:
         str(entry.number),
         workspace.label_of(entry) + elsewhere,
         str(run.network),
-        *((f"{number(value):>8}", value) for value in figures),
-        (f"{duration(seconds):>9}", seconds),
+        *((number(value), value) for value in figures),
+        (duration(seconds), seconds),
         run.stop_reason or ("Paused" if runner.paused else "Training…"),
     ]
 
@@ -97,6 +97,11 @@ class RunsPanel(QFrame):
                     item.setSelected(True)
         self.table.setColumnHidden(6, not any(len(entry.run.experiment.dataset.split.held_out) for entry in entries))
         self.table.fit_columns(220)
+        # Figures grow while a run moves, and refitting them all the time would make the table jitter.
+        least = self.fontMetrics().horizontalAdvance("0.0001234") + 14
+        for i in range(3, len(COLUMNS) - 1) if workspace.runner.running else ():
+            if not self.table.isColumnHidden(i):
+                self.table.setColumnWidth(i, max(self.table.columnWidth(i), least))
         self.remove.setEnabled(workspace.selected is not None)
         for action in self._for_one:
             action.setEnabled(workspace.selected is not None)

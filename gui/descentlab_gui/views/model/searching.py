@@ -43,6 +43,8 @@ class SearchPage(QWidget):
         state = "Searching" if busy else "Finished" if search and search.finished else "Stopped"
         best = f" Best: {search.model.summary}." if search and search.model else ""
         self.status.say(f"{state}: {counted(len(trials), 'trial')}.{best}" if search else "")
+        if search is self._search and trials and len(trials) == self.table.topLevelItemCount():
+            return
         if search is not self._search:
             self._search = search
             self.table.clear()

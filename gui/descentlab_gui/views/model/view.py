@@ -63,6 +63,7 @@ class ModelView(View):
             self.tabs.addTab(name)
             self._pages.addWidget(page)
         self._pages.addWidget(self._empty)
+        self.tabs.setTabVisible(PAGES.index("Forecast"), False)
         self.tabs.currentChanged.connect(self.refresh_if_seen)
         top = row((self.chooser, 3), self.output, self.tabs, None, self.save, self.export, gap=6)
         self.setLayout(column(top, self.problem, (self._pages, 1)))
@@ -105,7 +106,7 @@ class ModelView(View):
             self._searching, here = searching, PAGES[self.tabs.currentIndex()]
             if searching or (here == "Auto-fit" and subject):
                 self.tabs.setCurrentIndex(PAGES.index("Auto-fit" if searching else "Accuracy"))
-        self.chooser.offer({key: each.name for key, each in self._subjects.items()} if subject else {})
+        self.chooser.offer({key: each.name for key, each in self._subjects.items()} if subject else {None: "No model yet"})
         self.chooser.choose(next((key for key, each in self._subjects.items() if each == subject), None))
         if (subject and subject[1:]) != (self._subject and self._subject[1:]):
             self._subject, self.shown = subject, None
@@ -117,6 +118,7 @@ class ModelView(View):
                 )
         for control in (self.save, self.export):
             control.setEnabled(self.shown is not None)
+        self.chooser.setEnabled(subject is not None)
         self.output.setVisible(bool(self.shown and len(self.shown.model.targets) > 1))
         self._show_page(subject)
 

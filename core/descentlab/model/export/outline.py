@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,11 @@ def check_values(model: Model) -> tuple[Floats, Floats]:
     """A few raw rows spread over the training ranges, and their predictions."""
     low, high = np.array([(variable.low, variable.high) for variable in model.inputs]).T
     raw = low + (high - low) * np.random.default_rng(0).uniform(0.2, 0.8, (_CHECK_ROWS, len(low)))
-    raw = np.where([bool(variable.categories) for variable in model.inputs], raw.round(), raw)
+    for values, variable in zip(raw.T, model.inputs, strict=True):
+        if variable.high > variable.low:
+            # Round numbers, such as a person would type.
+            digits = 0 if variable.categories else 2 - floor(log10(variable.high - variable.low))
+            values[:] = [round(value, digits) for value in values.tolist()]
     return raw, model.outputs(raw)
 
 

@@ -68,8 +68,8 @@ class Commands(QObject):
         return action
 
     def _settled(self, run: Callable[[], object]) -> Callable[[], object]:
-        """`run`, once whatever is being typed has been taken, unless it could not be."""
-        return lambda: self._window.commit_fields() and run()
+        """`run`, once whatever is being typed or read has been taken, unless it could not be."""
+        return lambda: self._window.loader.when_read(run) if self._window.commit_fields() else None
 
     def _file_menu(self, menu: QMenu) -> None:
         window, documents = self._window, self._window.documents

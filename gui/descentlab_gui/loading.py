@@ -28,6 +28,16 @@ class Loader(QObject):
         self._workspace, self._window = workspace, window
         self.job = Job(self)
         self.name, self.share = "", 0.0
+        self._waiting: Callable[[], object] | None = None
+        self._succeeded = False
+        self.job.idle.connect(self._carry_on)
+
+    def when_read(self, action: Callable[[], object]) -> None:
+        """Do this now or, if data is being read, once it is in: a quick F5 is meant for the new data."""
+        if self.job.busy:
+            self._waiting = action
+        else:
+            action()
 
     def use_built_in(self, key: str) -> None:
         self.job.cancel()
@@ -76,7 +86,7 @@ class Loader(QObject):
         self._start(name, work, failed)
 
     def _start(self, name: str, work: Work, failed: Callable[[Exception], None]) -> None:
-        self.name, self.share = name, 0.0
+        self.name, self.share, self._succeeded = name, 0.0, False
         self.job.start(work, self._adopt, failed)
         self.began.emit()
 
@@ -85,7 +95,13 @@ class Loader(QObject):
 
     def _adopt(self, setup: Setup) -> None:
         self._workspace.edit(setup=setup)
+        self._succeeded = True
         self.loaded.emit(setup.source.path)
+
+    def _carry_on(self) -> None:
+        action, self._waiting = self._waiting, None
+        if action and self._succeeded:
+            action()
 
 
 def _carried_over(source: Source, before: Setup | None) -> Setup:

@@ -193,8 +193,8 @@ class Bench:
                 lambda: self.workspace.selected and not self.workspace.runner.running,
             ),
             "Step view": (lambda: window.show_view("Step"), lambda: window.view("Step").network.diagram.run),
-            "Model view": (lambda: page(0), lambda: window.view("Model").accuracy.scores.rows),
-            "importance": (lambda: page(1), lambda: window.view("Model").inputs.importance.picture.marks),
+            "Model view": (lambda: page(0), lambda: window.view("Model").page("Accuracy").scores.rows),
+            "importance": (lambda: page(1), lambda: window.view("Model").page("Inputs").importance.picture.marks),
             "Auto-fit": (window.commands.autofit.trigger, lambda: not window.studies.busy),
         }
         found = []
@@ -228,6 +228,8 @@ def main():
     if "surfaces" in parts:
         bench.surfaces(large)
     for rows in (1000, 100_000, 1_000_000) if "waits" in parts else ():
+        bench.window.close()
+        bench = Bench()
         bench.waits(rows)
     bench.window.close()
     application.quit()

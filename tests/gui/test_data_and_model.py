@@ -85,6 +85,13 @@ def test_reading_a_large_file_can_be_cancelled(lab, tmp_path):
     assert lab.workspace.setup.source.built_in == "sincos"
 
 
+def test_f5_while_a_file_is_being_read_trains_on_that_file(lab, tmp_path):
+    lab.window.documents.open(write_plant(tmp_path / "plant.csv"))
+    lab.window.commands.train.trigger()
+    lab.settle()
+    assert [str(run.network) for run in lab.runs] == ["4-10-1"]
+
+
 def test_a_formula_makes_data(lab):
     lab.pick("Data", "Type a formula")
     lab.type("Formula", "x^2 - y")
@@ -121,9 +128,9 @@ def test_autofit_gives_the_model_that_the_api_gives_and_it_can_be_taken_away(pla
     plant.click("Auto-fit")
     view, table = plant.window.view("Model"), plant.workspace.setup.source.table
     expected = dl.autofit(dl.prepare(table)).predict(table)
-    assert "below that of a linear model" in view.accuracy.verdict.message.text()
-    assert [row.text(1) for row in view.accuracy.scores.rows] == ["Network", "Linear model"] * 2
-    assert coloured(view.accuracy.plots["Histogram of residuals"].canvas, 0) > 500
+    assert "below that of a linear model" in view.page("Accuracy").verdict.message.text()
+    assert [row.text(1) for row in view.page("Accuracy").scores.rows] == ["Network", "Linear model"] * 2
+    assert coloured(view.page("Accuracy").plots["Histogram of residuals"].canvas, 0) > 500
     plant.will_choose(tmp_path / "plant")
     plant.click("Save model…")
     assert dl.load_model(tmp_path / "plant.dlmodel").predict(table).tolist() == expected.tolist()
@@ -141,7 +148,7 @@ def test_autofit_gives_the_model_that_the_api_gives_and_it_can_be_taken_away(pla
 def test_a_stopped_search_leaves_its_best_model(lab):
     lab.pick("Data", "Yearly sunspots")
     lab.press("F9", wait=False)
-    until(lambda: lab.window.view("Model").search.table.topLevelItemCount() > 0)
+    until(lambda: lab.window.view("Model").page("Auto-fit").table.topLevelItemCount() > 0)
     lab.press("Esc")
     assert not lab.workspace.project.search[0].finished
     assert lab.window.view("Model").shown.model is lab.workspace.project.search[0].model
@@ -151,17 +158,17 @@ def test_sliders_typed_values_and_files_all_predict(plant, tmp_path):
     plant.press("F5")
     view, model = plant.show("Model"), plant.runs[0].model
     plant.tab(view.tabs, "Inputs")
-    assert view.inputs.importance.picture.y.names[-1] == "Temperature"
-    before = view.inputs.effect.picture.marks[1].y
-    QTest.keyClick(view.inputs.sliders[1], Qt.Key.Key_End)
-    assert (view.inputs.effect.picture.marks[1].y - before).mean() > 2
+    assert view.page("Inputs").importance.picture.y.names[-1] == "Temperature"
+    before = view.page("Inputs").effect.picture.marks[1].y
+    QTest.keyClick(view.page("Inputs").sliders[1], Qt.Key.Key_End)
+    assert (view.page("Inputs").effect.picture.marks[1].y - before).mean() > 2
 
     plant.tab(view.tabs, "Predict")
     plant.type("Temperature", "55,5")
     plant.type("Pressure", "9")
     plant.pick("Catalyst", "nickel")
-    assert f"Yield = {model.predict([55.5, 9, 'nickel'])[0]:.6g}\n95% interval" in view.predict.result.text()
-    assert view.predict.caution.message.text().endswith("Pressure.")
+    assert f"Yield = {model.predict([55.5, 9, 'nickel'])[0]:.6g}\n95% interval" in view.page("Predict").result.text()
+    assert view.page("Predict").caution.message.text().endswith("Pressure.")
     plant.will_choose(new := tmp_path / "new.csv")
     new.write_text("catalyst;pressure;temperature\niron;2,5;40\nnickel;3,5;60\niron;1,5;70\n")
     plant.click("Open a file…")
@@ -175,16 +182,16 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.pick("Data", "Yearly sunspots")
     lab.press("F9")
     view = lab.window.view("Model")
-    assert "1956-79 rows the network" in view.accuracy.verdict.message.text()
-    assert view.accuracy.plots["Autocorrelation of residuals"].isVisible()
+    assert "1956-79 rows the network" in view.page("Accuracy").verdict.message.text()
+    assert view.page("Accuracy").plots["Autocorrelation of residuals"].isVisible()
     lab.tab(view.tabs, "Forecast")
     lab.type("Steps ahead", "7")
     lab.settle()
-    band = next(mark for mark in view.forecast.plot.picture.marks if isinstance(mark, Band))
+    band = next(mark for mark in view.page("Forecast").plot.picture.marks if isinstance(mark, Band))
     assert band.x.tolist() == list(range(1979, 1987))
-    assert len(view.forecast.backtest.picture.marks) == 3
+    assert len(view.page("Forecast").backtest.picture.marks) == 3
     view.shown.model.save(path := tmp_path / "spots.dlmodel")
     lab.press("Ctrl+N")
     lab.open_file(path)
     lab.tab(view.tabs, "Forecast")
-    assert view.forecast.plot.picture.marks[0].high.tolist() == band.high.tolist()
+    assert view.page("Forecast").plot.picture.marks[0].high.tolist() == band.high.tolist()

@@ -70,6 +70,8 @@ class StepView(View):
         run, epoch = entry.run, entry.run.kept_epoch if workspace.epoch is None else workspace.epoch
         if (entry, epoch, workspace.project.hide_labels) == self._showing:
             return None
+        if self._showing and self._showing[0].run is not run:
+            self._blank("Replaying…")
         self._showing, replay = (entry, epoch, workspace.project.hide_labels), workspace.replay_of(run)
         self.rule.setEnabled(False)
 

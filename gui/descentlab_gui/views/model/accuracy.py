@@ -95,9 +95,11 @@ class AccuracyPage(ModelPage):
     def draw(self, shown: Shown) -> None:
         assessment, output = shown.assessment, shown.output
         self.scores.clear()
+        self.verdict.say("")
+        self._show({})
         if assessment is None:
             self.verdict.say(NO_DATA)
-            return self._show({})
+            return None
 
         def work(checkpoint: object) -> tuple[object, ...]:
             with np.errstate(all="ignore"):

@@ -55,6 +55,8 @@ class ForecastPage(ModelPage):
         model, assessment, steps, level = (shown.model, shown.assessment, self.reach.value.steps, self.level.value)
         self.level.setEnabled(bool(model.spreads))
         self.save.setEnabled(False)
+        self.plot.show_picture(Picture(message="Forecasting…"))
+        self.grid.show_table(None)
         self.backtest.show_picture(Picture(message="Testing…" if assessment else NO_DATA))
 
         def work(checkpoint: Checkpoint) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from descentlab.model.export import TARGETS
 from descentlab.storage.model_file import SUFFIX
@@ -22,7 +22,14 @@ from descentlab_gui.views.view import View
 from descentlab_gui.widgets import Choice, Notice, button, column, label, row
 from descentlab_gui.workspace import Workspace
 
-PAGES = ("Accuracy", "Inputs", "Predict", "Forecast", "Auto-fit")
+_MODEL_PAGES: dict[str, type[ModelPage]] = {
+    "Accuracy": AccuracyPage,
+    "Inputs": InputsPage,
+    "Predict": PredictPage,
+    "Forecast": ForecastPage,
+}
+PAGES = (*_MODEL_PAGES, "Auto-fit")
+_NO_MODEL = "There is no model yet. Press Train (F5) or Auto-fit (F9)."
 
 
 class ModelView(View):
@@ -34,6 +41,7 @@ class ModelView(View):
         self._wanted: object = None
         self._subject: Subject | None = None
         self._searching = False
+        self._made: dict[str, QWidget] = {}
         self.shown: Shown | None = None
         self.chooser = Choice(
             "Model", "A run, a result of Auto-fit, or a model file that was opened.", {}, self._choose, 16
@@ -47,21 +55,12 @@ class ModelView(View):
         for suffix, (name, _) in TARGETS.items():
             self.formats.addAction(f"{name} ({suffix})…", partial(self._save, suffix))
         self.export.setMenu(self.formats)
-        self.accuracy, self.inputs = AccuracyPage(workspace.tell), InputsPage(workspace.tell)
-        self.predict, self.forecast, self.search = (
-            PredictPage(workspace.tell),
-            ForecastPage(workspace.tell),
-            SearchPage(studies),
-        )
         self._empty, self.problem = label(look="muted", wrap=True), Notice()
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs, self._pages = QTabBar(expanding=False, usesScrollButtons=False), QStackedWidget()
         self.tabs.setAccessibleName("Pages of the model")
-        for name, page in zip(
-            PAGES, (self.accuracy, self.inputs, self.predict, self.forecast, self.search), strict=True
-        ):
+        for name in PAGES:
             self.tabs.addTab(name)
-            self._pages.addWidget(page)
         self._pages.addWidget(self._empty)
         self.tabs.setTabVisible(PAGES.index("Forecast"), False)
         self.tabs.currentChanged.connect(self.refresh_if_seen)
@@ -106,7 +105,9 @@ class ModelView(View):
             self._searching, here = searching, PAGES[self.tabs.currentIndex()]
             if searching or (here == "Auto-fit" and subject):
                 self.tabs.setCurrentIndex(PAGES.index("Auto-fit" if searching else "Accuracy"))
-        self.chooser.offer({key: each.name for key, each in self._subjects.items()} if subject else {None: "No model yet"})
+        self.chooser.offer(
+            {key: each.name for key, each in self._subjects.items()} if subject else {None: "No model yet"}
+        )
         self.chooser.choose(next((key for key, each in self._subjects.items() if each == subject), None))
         if (subject and subject[1:]) != (self._subject and self._subject[1:]):
             self._subject, self.shown = subject, None
@@ -122,24 +123,27 @@ class ModelView(View):
         self.output.setVisible(bool(self.shown and len(self.shown.model.targets) > 1))
         self._show_page(subject)
 
+    def page(self, name: str) -> Any:
+        """Pages are made when they are first wanted: all at once would stall the window."""
+        if name not in self._made:
+            made = _MODEL_PAGES[name](self.workspace.tell) if name in _MODEL_PAGES else SearchPage(self._studies)
+            self._pages.addWidget(self._made.setdefault(name, made))
+        return self._made[name]
+
     def _show_page(self, subject: Subject | None) -> None:
-        page, search = self._pages.widget(self.tabs.currentIndex()), self.workspace.project.search
-        if not isinstance(page, ModelPage):
-            self.search.show_search(search[0] if search else None)
+        name, search = PAGES[self.tabs.currentIndex()], self.workspace.project.search
+        if name not in _MODEL_PAGES:
+            self.page(name).show_search(search[0] if search else None)
         elif self.shown:
             if self.shown.output != self.output.value:
                 self.shown = self.shown._replace(output=self.output.value)
-            page.show_model(self.shown)
+            self.page(name).show_model(self.shown)
         else:
-            waiting = (
-                "The model will be here when training ends." if self.workspace.runner.running or self._searching else ""
-            )
-            self._empty.setText(
-                "Working…" if subject else waiting or "There is no model yet. Press Train (F5) or Auto-fit (F9)."
-            )
-            page = self._empty
-        assert page is not None
-        self._pages.setCurrentWidget(page)
+            waiting = self.workspace.runner.running or self._searching
+            words = "The model will be here when training ends." if waiting else _NO_MODEL
+            self._empty.setText("Working…" if subject else words)
+            return self._pages.setCurrentWidget(self._empty)
+        return self._pages.setCurrentWidget(self.page(name))
 
     def _arrived(self, shown: Shown) -> None:
         self.shown = shown

@@ -33,7 +33,9 @@ def main():
         "decay 0.01": {"decay": 0.01},
         "early stopping": {"validation": 0.15},
     }.items():
-        found = {case.name: ratios(case, settings | {"max_epochs": 100}) for case in cases}
+        found = {
+            case.name: ratios(case, settings | {"max_epochs": 500 if len(case.X) <= 2000 else 60}) for case in cases
+        }
         for i, kind in enumerate(("training", "test")):
             worst = max(found, key=lambda case, i=i: found[case][i])
             mean = geometric_mean(pair[i] for pair in found.values())

@@ -83,6 +83,6 @@ def unseen():
     yield case("noisy, 60,000 rows", X, y / y.std() + 0.3 * random.normal(size=len(y)), (16,), 0.085, 3)
     X = random.normal(size=(4000, 40))
     y = np.sin(X[:, 0]) + X[:, 1] * X[:, 2] + X @ random.normal(size=40) / 6
-    yield case("forty inputs", X, y, (15,), 5e-3, 3)
+    yield case("forty inputs", X, y, (15,), 5e-3, 3)  # This one led to the L-BFGS start, so it is no longer unseen.
     X = random.uniform(-1, 1, (60, 6))
     yield case("wide, two outputs", X, np.c_[np.sin(3 * X[:, 0]) * X[:, 1], X.prod(1)], (25,), 1e-6, 9)

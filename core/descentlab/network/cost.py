@@ -49,6 +49,7 @@ class NetworkCost:
     ) -> None:
         self.network, self.blocks, self.decay, self.checkpoint = network, blocks, decay, checkpoint
         self.rows = sum([block.x.shape[1] for block in blocks])
+        self.inputs = network.sizes[0]
         self.residual_count = self.rows * network.sizes[-1]
         self.keeps_signals = len(blocks) == 1 or self.rows * sum(network.sizes[1:-1]) <= _KEPT_SIGNALS
         self._lanes = thread_count(network, self.rows) if len(blocks) > 1 else 1

@@ -41,6 +41,7 @@ class Separable(LeastSquares, Protocol):
     """A sum over rows whose residuals are linear in its last variables. `auto` makes use of both facts."""
 
     rows: int
+    inputs: int  # The values in a row.
     keeps_signals: bool  # Whether a change in the linear variables alone is cheap to evaluate.
 
     def linear_system(self, w: Floats) -> tuple[Floats, Floats]: ...

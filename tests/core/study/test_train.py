@@ -178,6 +178,14 @@ def test_auto_ends_as_low_as_levenberg_marquardt(rows, hidden, outputs, decay):
     assert auto <= 1.15 * plain + 1e-12
 
 
+def test_auto_starts_with_lbfgs_on_many_inputs_and_still_ends_low():
+    inputs = np.random.default_rng(0).normal(size=(1500, 30))
+    run = dl.train(inputs, np.tanh(inputs[:, :5].sum(axis=1)) + inputs[:, 5] * inputs[:, 6], hidden=12, max_epochs=60)
+    assert np.isnan(run.history["damping"][1])
+    assert (np.diff(run.history["cost"]) < 0).all()
+    assert run.rmse() < 0.01
+
+
 def test_importing_the_package_loads_nothing_heavy():
     script = "import descentlab, sys; print({'numpy', 'PySide6'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -1,15 +1,13 @@
 """The fastest sound method for the problem's shape: Levenberg-Marquardt with its work cut down, or L-BFGS."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, pairwise
 from typing import cast
 
-import numpy as np
-
 from descentlab.arrays import Floats
 from descentlab.linear import damped_solve
+from descentlab.optimise.methods.curvature import SAMPLE, Curvature
 from descentlab.optimise.methods.marquardt import LevenbergMarquardt, damp_until_lower
 from descentlab.optimise.methods.quasi_newton import Lbfgs
 from descentlab.optimise.objective import Counted, Separable
@@ -17,21 +15,15 @@ from descentlab.optimise.optimiser import Optimiser, Step
 
 # Beyond this many equations, one solve costs more than the hundreds of L-BFGS steps that it replaces.
 _MAX_EQUATIONS = 1500
-# Multiplications in J'J below which it costs less than preparing any shortcut.
-_TINY = 1_000_000
-# Residuals sampled for each weight. The matrix only steers: cost and gradient always use every row.
-_SAMPLE = 5
-# Steps in a row that fall short of the matrix's promise before the sample is blamed, and doubled.
-_POOR_STEPS = 3
-# Dampings, as shares of the matrix's mean diagonal, below which float32 is too coarse to solve it, and to form it.
-_SINGLE_SOLVE, _SINGLE_MATRIX = 3e-6, 1e-7
 # A cautious start keeps units from saturating, and leads to lower minima.
 _FIRST_DAMPING = 0.003
 # The exact solve for the linear weights gets this share of the damping: with none, they grow huge.
 _LINEAR_DAMPING = 2e-3
-# Once epochs gain less than this, the residuals are there to stay, and the curvature that J'J leaves out matters.
-# A little less than all of it keeps the matrix nearer to positive definite.
-_CRAWL, _HESSIAN_SHARE = 0.015, 0.8
+# Once epochs gain little while much of the first cost is left, the curvature that J'J leaves out matters.
+_CRAWL, _LARGE_RESIDUAL = 0.015, 1e-3
+# Many inputs make solves dear and the cost well rounded. Where a solve costs this many L-BFGS steps, rounds of those
+# come first, for as long as each gains this share of the cost.
+_MANY_INPUTS, _DEAR_SOLVE, _ROUND_GAIN = 16, 8, 0.04
 # With many rows, the first epoch trains on one in so many, for as long as its steps gain this share of the cost.
 _THINNING, _HEAD_START_GAIN, _HEAD_START_STEPS = 5, 0.03, 30
 
@@ -53,14 +45,22 @@ def _separable_steps(objective: Counted, w: Floats) -> Iterator[Step]:
     cost, g = objective.cost_and_gradient(w)
     yield Step(w, cost, g)
     problem, damping = cast(Separable, objective.inner), 0.0
-    if problem.rows >= _THINNING * max(6 * len(w), 1000):
+    if problem.inputs >= _MANY_INPUTS and (steps := _steps_per_solve(problem, len(w))) >= _DEAR_SOLVE:
+        for ahead in _quasi_newton_start(objective, problem, w, steps):
+            ahead_cost, ahead_g = objective.cost_and_gradient(ahead)
+            if not ahead_cost < cost:
+                break
+            d, w, cost, g = ahead - w, ahead, ahead_cost, ahead_g
+            yield Step(w, cost, g, 1.0, d, {"event": "Several L-BFGS steps, which cost less than one solve"})
+    elif problem.rows >= _THINNING * _head_start_rows(len(w)):
         ahead, ahead_damping = _head_start(objective, problem, w)
         ahead_cost, ahead_g = objective.cost_and_gradient(ahead)
         if ahead_cost < cost:
             d, w, cost, g, damping = ahead - w, ahead, ahead_cost, ahead_g, ahead_damping
             yield Step(w, cost, g, 1.0, d, {"damping": damping, "event": "Several steps, on a sample of the rows"})
-    curvature = _Curvature(objective, problem, len(w))
+    curvature = Curvature(objective, problem, len(w))
     trial_g: Floats | None = None
+    first_cost = cost
 
     def attempt(d: Floats, damping: float) -> tuple[Floats, float]:
         nonlocal trial_g
@@ -83,83 +83,44 @@ def _separable_steps(objective: Counted, w: Floats) -> Iterator[Step]:
             if curvature.make_exact():
                 continue
             return
-        curvature.judge(found.gain if found.damping == damping else 0.0, 1 - found.cost / cost)
+        crawling = found.cost > max((1 - _CRAWL) * cost, _LARGE_RESIDUAL * first_cost)
+        curvature.judge(found.gain if found.damping == damping else 0.0, crawling)
         d, w, cost, damping = found.weights - w, found.weights, found.cost, found.next_damping
         g = objective.cost_and_gradient(w)[1] if trial_g is None else trial_g
         yield Step(w, cost, g, 1.0, d, {"damping": found.damping, "gain": found.gain})
+
+
+def _head_start_rows(size: int) -> int:
+    """The fewest rows on which a fit says much about the rest."""
+    return max(6 * size, 1000)
+
+
+def _steps_per_solve(problem: Separable, size: int) -> int:
+    """Roughly how many L-BFGS steps can be had for the price of forming the matrix and solving it."""
+    if problem.residual_count < size or problem.rows >= _THINNING * _head_start_rows(size):
+        return 0
+    solve = 1.4e-5 * min(problem.rows, SAMPLE * size) * size**2 + 1e-5 * size**3
+    return int(solve / (60 + 2.5e-4 * problem.rows * size))
+
+
+def _quasi_newton_start(objective: Counted, problem: Separable, w: Floats, steps: int) -> Iterator[Floats]:
+    """The weights after each round of float32 L-BFGS steps, for as long as rounds gain more than solves would."""
+    single = Counted(problem.sample(problem.rows, True))
+    for before, step in pairwise(islice(Lbfgs().steps(single, w), 0, None, steps)):
+        objective.evaluations, single.evaluations = objective.evaluations + single.evaluations, 0
+        yield step.weights
+        if step.cost > (1 - _ROUND_GAIN) * before.cost:
+            return
+    objective.evaluations += single.evaluations
 
 
 def _head_start(objective: Counted, problem: Separable, w: Floats) -> tuple[Floats, float]:
     """Weights fitted to a sample, and the damping that they were reached with."""
     sample, damping, slow = Counted(problem.sample(problem.rows // _THINNING, True)), 0.0, 0
     for before, step in pairwise(islice(_separable_steps(sample, w), _HEAD_START_STEPS)):
-        w, damping = step.weights, _THINNING * float(step.facts["damping"])
+        w, damping = step.weights, _THINNING * float(step.facts.get("damping", 0.0))
         slow = slow + 1 if step.cost > (1 - _HEAD_START_GAIN) * before.cost else 0
         if slow == 2:
             break
     objective.evaluations += sample.evaluations
     return w, damping
-
-
-class _Curvature:
-    """The cheapest Gauss-Newton matrix that still steers well: dual, sampled, float32 or exact."""
-
-    def __init__(self, objective: Counted, problem: Separable, size: int) -> None:
-        self._objective, self._problem = objective, problem
-        self._dual = problem.residual_count < size
-        self._sample: Separable | None = None
-        self._single, self._crawling, self._poor_steps = True, False, 0
-        self.scale = 0.0  # The largest curvature along one weight, at the start.
-        if problem.rows * size * min(size, problem.residual_count) > _TINY:
-            self._resample(max(_SAMPLE * size * problem.rows // problem.residual_count, _SAMPLE * size // 2, 500))
-
-    def solver(self, w: Floats, g: Floats, damping: float) -> Callable[[float], Floats]:
-        """damping -> step."""
-        if self._dual:
-            self.scale = self.scale or float(self._objective.gauss_newton_diagonal(w).max())
-            if damping and damping + self._problem.decay < _SINGLE_SOLVE * self.scale:
-                self._sample = None
-            return self._objective.call((self._sample or self._problem).dual_solver, w)
-        if self._sample is None:
-            matrix = self._matrix(self._problem, w)
-            self.scale = self.scale or float(matrix.diagonal().max())
-            return partial(damped_solve, matrix, -g)
-        share = self._sample.rows / self._problem.rows
-        matrix = self._matrix(self._sample, w)
-        mean, decay = float(matrix.trace()) / len(w) / share, self._problem.decay
-        if self._single and not (damping or mean) + decay > _SINGLE_MATRIX * mean:
-            self._single = False
-            self._resample(self._sample.rows)
-            return self.solver(w, g, damping)
-        self.scale = self.scale or float(matrix.diagonal().max()) / share
-
-        def solve(damping: float) -> Floats:
-            precision = matrix.dtype if damping + decay > _SINGLE_SOLVE * mean else np.float64
-            right = (-share * g).astype(precision)
-            return damped_solve(matrix.astype(precision, copy=False), right, share * damping).astype(float)
-
-        return solve
-
-    def judge(self, gain: float, fall: float) -> None:
-        """Take note of a step's fall, as a share of what was promised and of the cost."""
-        self._crawling = fall < _CRAWL
-        if self._sample and self._sample.rows < self._problem.rows:
-            self._poor_steps = self._poor_steps + 1 if gain < 0.4 else 0
-            if self._poor_steps >= _POOR_STEPS:
-                self._resample(2 * self._sample.rows)
-
-    def make_exact(self) -> bool:
-        """Give up every approximation; False if there was none."""
-        approximate, self._sample = self._sample is not None, None
-        return approximate
-
-    def _matrix(self, source: Separable, w: Floats) -> Floats:
-        # The residuals' part of the curvature is too noisy to be estimated from a sample.
-        if self._crawling and source.rows == self._problem.rows:
-            return self._objective.call(partial(source.towards_hessian, share=_HESSIAN_SHARE), w)
-        return self._objective.call(source.gauss_newton, w)
-
-    def _resample(self, rows: int) -> None:
-        rows = self._problem.rows if 1.5 * rows >= self._problem.rows else rows
-        exact = rows == self._problem.rows and not self._single
-        self._sample, self._poor_steps = None if exact else self._problem.sample(rows, self._single), 0

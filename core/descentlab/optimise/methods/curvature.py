@@ -1,0 +1,85 @@
+"""The cheapest Gauss-Newton matrix that still steers `auto` well."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from descentlab.arrays import Floats
+from descentlab.linear import damped_solve
+from descentlab.optimise.objective import Counted, Separable
+
+# Multiplications in J'J below which it costs less than preparing any shortcut.
+_TINY = 1_000_000
+# Residuals sampled for each weight. The matrix only steers: cost and gradient always use every row.
+SAMPLE = 5
+# Steps in a row that fall short of the matrix's promise before the sample is blamed, and doubled.
+_POOR_STEPS = 3
+# Dampings, as shares of the matrix's mean diagonal, below which float32 is too coarse to solve it, and to form it.
+_SINGLE_SOLVE, _SINGLE_MATRIX = 1e-5, 1e-6
+# A little less than all of the Hessian's missing part keeps the matrix nearer to positive definite.
+_HESSIAN_SHARE = 0.8
+
+
+class Curvature:
+    """Dual, sampled, float32 or exact, as the problem's shape and the last steps suggest."""
+
+    def __init__(self, objective: Counted, problem: Separable, size: int) -> None:
+        self._objective, self._problem = objective, problem
+        self._dual = problem.residual_count < size
+        self._sample: Separable | None = None
+        self._single, self._crawling, self._poor_steps = True, False, 0
+        self.scale = 0.0  # The largest curvature along one weight, at the start.
+        if problem.rows * size * min(size, problem.residual_count) > _TINY:
+            self._resample(max(SAMPLE * size * problem.rows // problem.residual_count, SAMPLE * size // 2, 500))
+
+    def solver(self, w: Floats, g: Floats, damping: float) -> Callable[[float], Floats]:
+        """damping -> step."""
+        if self._dual:
+            self.scale = self.scale or float(self._objective.gauss_newton_diagonal(w).max())
+            if damping and damping + self._problem.decay < _SINGLE_SOLVE * self.scale:
+                self._sample = None
+            return self._objective.call((self._sample or self._problem).dual_solver, w)
+        if self._sample is None:
+            matrix = self._matrix(self._problem, w)
+            self.scale = self.scale or float(matrix.diagonal().max())
+            return partial(damped_solve, matrix, -g)
+        share = self._sample.rows / self._problem.rows
+        matrix = self._matrix(self._sample, w)
+        mean, decay = float(matrix.trace()) / len(w) / share, self._problem.decay
+        if self._single and not (damping or mean) + decay > _SINGLE_MATRIX * mean:
+            self._single = False
+            self._resample(self._sample.rows)
+            return self.solver(w, g, damping)
+        self.scale = self.scale or float(matrix.diagonal().max()) / share
+
+        def solve(damping: float) -> Floats:
+            precision = matrix.dtype if damping + decay > _SINGLE_SOLVE * mean else np.float64
+            right = (-share * g).astype(precision)
+            return damped_solve(matrix.astype(precision, copy=False), right, share * damping).astype(float)
+
+        return solve
+
+    def judge(self, gain: float, crawling: bool) -> None:
+        """Take note of the share of its promised fall that a step delivered, and of whether progress is slow."""
+        self._crawling = crawling
+        if self._sample and self._sample.rows < self._problem.rows:
+            self._poor_steps = self._poor_steps + 1 if gain < 0.4 else 0
+            if self._poor_steps >= _POOR_STEPS:
+                self._resample(2 * self._sample.rows)
+
+    def make_exact(self) -> bool:
+        """Give up every approximation; False if there was none."""
+        approximate, self._sample = self._sample is not None, None
+        return approximate
+
+    def _matrix(self, source: Separable, w: Floats) -> Floats:
+        # The residuals' part of the curvature is too noisy to be estimated from a sample.
+        if self._crawling and source.rows == self._problem.rows:
+            return self._objective.call(partial(source.towards_hessian, share=_HESSIAN_SHARE), w)
+        return self._objective.call(source.gauss_newton, w)
+
+    def _resample(self, rows: int) -> None:
+        rows = self._problem.rows if 1.5 * rows >= self._problem.rows else rows
+        exact = rows == self._problem.rows and not self._single
+        self._sample, self._poor_steps = None if exact else self._problem.sample(rows, self._single), 0

@@ -61,12 +61,14 @@ def _separable_steps(objective: Counted, w: Floats) -> Iterator[Step]:
     curvature = Curvature(objective, problem, len(w))
     trial_g: Floats | None = None
     first_cost = cost
+    # With more weights than residuals, the fit that moves the weights least predicts best, and that is plain LM's.
+    refitting = problem.keeps_signals and problem.residual_count >= len(w)
 
     def attempt(d: Floats, damping: float) -> tuple[Floats, float]:
         nonlocal trial_g
         trial = w + d
-        if not problem.keeps_signals:
-            # A second pass would be dear and most trials are accepted, so this one takes the gradient too.
+        if not refitting:
+            # Most trials are accepted, so this pass takes the gradient too.
             trial_cost, trial_g = objective.cost_and_gradient(trial)
             return trial, trial_cost
         matrix, gradient = objective.call(problem.linear_system, trial)

@@ -149,6 +149,7 @@ class ModelView(View):
         self.shown = shown
         self.output.offer({i: target.name for i, target in enumerate(shown.model.targets)})
         self.tabs.setTabVisible(PAGES.index("Forecast"), shown.model.past is not None)
+        self.tabs.updateGeometry()  # Qt does not widen the bar for a tab that it shows again.
         if shown.assessment is None and self.tabs.currentIndex() == 0:
             self.tabs.setCurrentIndex(PAGES.index("Predict"))
         self.refresh_if_seen()

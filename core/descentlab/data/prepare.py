@@ -50,7 +50,7 @@ def describe(table: Table, recipe: Recipe, selection: Selection) -> Dataset:
         ordered = replace(column, values=column.values[selection.order])
         seen = any_lag(trained[::-1], lags)[::-1]
         variable = _variable(ordered, seen, None if recipe.series else weights)
-        variable = variable._replace(codes=_codes(column, variable, file_codes))
+        variable = variable._replace(codes=_codes(column, variable, file_codes), formula=column.formula)
         if column in by_role.targets or recipe.missing_inputs == "drop":
             variable = variable._replace(fill=None)
         elif filled := int(any_lag(ordered.missing, lags)[selection.rows].sum()):

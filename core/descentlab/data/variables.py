@@ -36,6 +36,7 @@ class Variable(NamedTuple):
     # Each category's share of the training rows. An unknown category sets the indicators to these.
     shares: tuple[float, ...] = ()
     codes: tuple[float, ...] = ()  # Numbers, such as -999, that mean a missing value.
+    formula: str = ""  # If its column was worked out from others, which new rows may give in its place.
 
     @property
     def name(self) -> str:

@@ -251,5 +251,6 @@ def _read_grid(grid: Grid, layout: Layout, notes: Notes, done: Progress) -> Read
         last_line=gathered.last_line,
         date_order=gathered.date_order or notes.options.date_order,
     )
-    table = Table(tuple(columns), notes=tuple(assumption.text for assumption in notes.assumptions), empty=tuple(empty))
+    sentences = tuple(assumption.text for assumption in notes.assumptions)
+    table = Table(tuple(columns), notes=sentences, empty=tuple(empty), lines=gathered.lines)
     return Reading(table, (), used, tuple(notes.assumptions))

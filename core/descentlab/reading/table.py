@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.common.arrays import Indices
+
 Kind = Literal["number", "category", "time", "text"]
 
 
@@ -21,6 +23,7 @@ class Column:
             with NaT. Categories and text are str objects, with "".
         unit: The unit that the file gives, such as "kg", or "".
         codes: The numbers, such as -999, that stood for a missing value in the file.
+        formula: For a column that was worked out from others, its formula in their names. Otherwise "".
 
     >>> pressure = dl.read_table("plant.csv")["Pressure"]
     >>> known = pressure.values[~pressure.missing]
@@ -31,6 +34,7 @@ class Column:
     values: NDArray[Any]
     unit: str = ""
     codes: tuple[float, ...] = ()
+    formula: str = ""
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -57,6 +61,7 @@ class Table:
         notes: Sentences on what was skipped or assumed in reading it.
         empty: The names of columns that were left out because they hold no value.
         textbook: Whether it is a built-in or computed table, which is trained as in a textbook, without decay.
+        lines: For each row, the line of the file or sheet on which it starts, from 1. None if there is no file.
 
     >>> table = dl.read_table("plant.csv")
     >>> [column.name for column in table.columns]
@@ -68,11 +73,16 @@ class Table:
     notes: tuple[str, ...] = ()
     empty: tuple[str, ...] = ()
     textbook: bool = False
+    lines: Indices | None = None
 
     @property
     def n_rows(self) -> int:
         """How many rows of data there are."""
         return len(self.columns[0].values)
+
+    def row_name(self, row: int) -> str:
+        """What the window calls a row, such as "Line 10"."""
+        return f"Row {row + 1}" if self.lines is None else f"Line {self.lines[row]}"
 
     def __getitem__(self, name: str) -> Column:
         for column in self.columns:

@@ -162,6 +162,7 @@ def _variable(stored: Any) -> Variable:
         knee=_number(stored["knee"]),
         shares=tuple(map(_number, stored["shares"])),
         codes=tuple(map(_number, stored["codes"])),
+        formula=str(stored["formula"]),
     )
     count = len(variable.categories)
     is_sound = (

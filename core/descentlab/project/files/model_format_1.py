@@ -10,10 +10,11 @@ def model_1_to_2(document: Document) -> None:
         count = len(variable["categories"])
         # Scaling centred each indicator on its share. A model without scaling did not keep them.
         variable["shares"] = own[:count] if any(own) else [1 / count for _ in range(count)]
-        variable["codes"] = []
     for variable in document["targets"]:
         variable["shares"] = []
+    for variable in (*document["inputs"], *document["targets"]):
         variable["codes"] = []
+        variable["formula"] = ""
     document["target_scaling"]["kind"] = "standardised"
     names = [variable["column"] for variable in document["inputs"]]
     document["named"] = not all(name in ("x", f"x{i}") for i, name in enumerate(names, start=1))

@@ -31,6 +31,7 @@ def source(source: Source, store: Store) -> dict[str, Any]:
         "name": table.name,
         "notes": table.notes,
         "empty": table.empty,
+        "lines": None if table.lines is None else store(table.lines),
         "columns": [_column(column, store) for column in table.columns],
         "built_in": source.built_in,
         "formula": source.formula and source.formula.to_dict(),
@@ -54,7 +55,10 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
         raise ValueError("a table has no rows, or two columns of one name")
     notes = tuple(map(str, stored["notes"]))
     empty = tuple(map(str, stored["empty"]))
-    table = Table(columns, str(stored["name"]), notes, empty, textbook=bool(stored["built_in"] or stored["formula"]))
+    lines = fetch(stored["lines"]) if stored["lines"] else None
+    if lines is not None and (lines.dtype.kind, lines.shape) != ("i", columns[0].values.shape):
+        raise ValueError("a table's lines do not match its rows")
+    table = Table(columns, str(stored["name"]), notes, empty, bool(stored["built_in"] or stored["formula"]), lines)
     if stored["built_in"] in BUILT_IN:
         ours = built_in(stored["built_in"]).source
         if [c.values.tolist() for c in ours.table.columns] == [c.values.tolist() for c in columns]:
@@ -74,6 +78,7 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
 
 def _column(column: Column, store: Store) -> dict[str, Any]:
     about = {"name": column.name, "kind": column.kind, "unit": column.unit, "codes": column.codes}
+    about["formula"] = column.formula
     if column.values.dtype != object:
         return about | {"values": store(column.values)}
     codes = {label: code for code, label in enumerate(dict.fromkeys(column.values))}
@@ -86,7 +91,8 @@ def _column_from(stored: Any, fetch: Fetch) -> Column:
         values = np.array([*map(str, stored["labels"])], dtype=object)[values]
     if values.dtype.kind != _DTYPE_KINDS[stored["kind"]]:
         raise ValueError("a column does not hold what it says")
-    return Column(str(stored["name"]), stored["kind"], values, str(stored["unit"]), tuple(map(float, stored["codes"])))
+    codes = tuple(map(float, stored["codes"]))
+    return Column(str(stored["name"]), stored["kind"], values, str(stored["unit"]), codes, str(stored["formula"]))
 
 
 def record(record: Record, store: Store) -> dict[str, Any]:

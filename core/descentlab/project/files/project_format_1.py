@@ -26,8 +26,10 @@ from descentlab.reading.table import Table
 def project_1_to_2(arrays: Arrays, document: Document) -> None:
     for source in document["sources"]:
         source["empty"] = []
+        source["lines"] = None
         for column in source["columns"]:
             column["codes"] = []
+            column["formula"] = ""
     for old, new in (("race", "races"), ("search", "searches")):
         only = document.pop(old)
         document[new] = [only | {"number": 1}] if only else []

@@ -1,11 +1,12 @@
 """Decides each column's kind, and gathers its cells from the rows."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from descentlab.common.arrays import Indices
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.reading.grid import Grid
@@ -36,6 +37,7 @@ class Gathered:
     """The columns, and what reading them has settled."""
 
     columns: list[Column]
+    lines: Indices  # On which each row starts.
     last_line: int
     decimal: str | None
     date_order: str | None
@@ -48,21 +50,23 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
     missing = options.missing_words
     gatherers, decimal = _gatherers(grid, layout, names, missing, notes)
 
-    def feed(body: Body, chosen: dict[str, Gatherer]) -> int:
-        """Returns the last line that held a row."""
-        line = 0
+    def feed(body: Body, chosen: dict[str, Gatherer]) -> list[Indices]:
+        """Returns the lines of each batch's rows."""
+        lines: list[Indices] = []
         for batch in body.batches():
             for index, name in enumerate(names):
                 if name in chosen:
                     chosen[name].add(batch, index)
-            line = batch.lines[-1]
-            progress((line - layout.first) / layout.n_lines)
-        return line
+            lines.append(_as_array(batch.lines))
+            progress((batch.lines[-1] - layout.first) / layout.n_lines)
+        return lines
 
     body = Body(grid, layout, len(names), notes)
-    last_row = feed(body, gatherers)
-    if not last_row:
+    batches = feed(body, gatherers)
+    if not batches:
         raise DataError("There is no table here: no line holds data.")
+    lines = np.concatenate(batches)
+    last_row = int(lines[-1])
     body.report()
 
     found, date_order = _dates(gatherers, notes)
@@ -93,9 +97,16 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
         text = f"Skipped line {last_row}, which holds the sums of the rows above it."
         notes.add(text, "It is data", last_line=last)
         columns = [replace(column, values=column.values[:-1]) for column in columns]
+        lines = lines[:-1]
         last = last_row - 1
     columns = _without_codes(columns, layout.preamble, notes)
-    return Gathered([_as_dates_if_so(column, notes) for column in columns], last, decimal, date_order)
+    return Gathered([_as_dates_if_so(column, notes) for column in columns], lines, last, decimal, date_order)
+
+
+def _as_array(lines: Sequence[int]) -> Indices:
+    """Most batches have no gaps, and are then not gone through line by line."""
+    is_unbroken = lines[-1] - lines[0] == len(lines) - 1
+    return np.arange(lines[0], lines[-1] + 1, dtype=np.int32) if is_unbroken else np.array(lines, np.int32)
 
 
 def _without_codes(columns: list[Column], preamble: str, notes: Notes) -> list[Column]:

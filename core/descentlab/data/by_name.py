@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -24,7 +24,9 @@ def prepare(
     inputs: str | Sequence[str] | None = None,
     time: str | Sequence[str] | None = None,
     split: str | Sequence[str] | None = None,
+    group: str | Sequence[str] | None = None,
     weight: str | Sequence[str] | None = None,
+    exclude: Iterable[int] = (),
     series: bool | None = None,
     lags: int | None = None,
     input_lags: int | None = None,
@@ -35,6 +37,10 @@ def prepare(
     split_seed: int = 0,
     missing_inputs: str = "fill",
     scaling: bool = True,
+    coding: str = "auto",
+    drop_wild: bool = True,
+    find_repeats: bool = True,
+    bounded: bool = True,
 ) -> Dataset:
     """Make a table ready for `train`, `compare` and `autofit`. What is left as None is guessed, as in the window.
 
@@ -42,7 +48,9 @@ def prepare(
     target, inputs  The names of the columns to predict, and to predict from.
     time            The column, or columns, that give the time of a series.
     split           A column that says "train", "validation" or "test". It takes the place of the shares.
+    group           A column, such as a specimen's id. Rows that share its value are held out together. [] is none.
     weight          A column of row weights. A row of weight 2 counts as that row twice. It is never guessed.
+    exclude         Rows to leave out, counted from 0.
     series          Whether to predict the target from its own past. Giving any of the next three implies it.
     lags            How many earlier values of the target are inputs.
     input_lags      How many earlier values of each input are used. None uses its value at the target's own time.
@@ -52,6 +60,10 @@ def prepare(
     shuffle         Whether rows are held out at random, by `split_seed`. Otherwise the last rows are.
     missing_inputs  "fill" with the median or commonest value, or "drop" the row.
     scaling         Whether to bring inputs and targets to mean 0 and deviation 1 on the training rows.
+    coding          Whether the network learns the target itself ("plain"), its "log" or its "logit"; or "auto".
+    drop_wild       Whether a target that is far from what all the other rows suggest is left out.
+    find_repeats    Whether copies, and rows that are nearly the same, are held out only together.
+    bounded         Whether predictions keep to the target's natural bounds, such as 0 for a count.
 
     >>> data = dl.prepare(dl.built_in_table("sunspots"), target="Sunspots", inputs=[], time="Year", lags=12)
     >>> data.targets[0].name, len(data.inputs)
@@ -61,7 +73,9 @@ def prepare(
         raise DataError(f"prepare takes what read_table gives, not a {type(table).__name__}.")
     if target is None and inputs is None and time is None:
         table = stack_months(table) or table
-    unweighted = _without(table, weight)  # Or a column such as Count would be guessed to be the target.
+    unweighted = _without(
+        _without(table, weight), group
+    )  # Or a column such as Count would be guessed to be the target.
     guess = guess_roles(unweighted)
     if series is None:
         series = guess.series or (lags, input_lags, horizon) != (None, None, None)
@@ -70,6 +84,7 @@ def prepare(
         "input": inputs,
         "time": time,
         "split": split,
+        "group": group,
         "weight": weight,
     }
     named = {role: [names] if isinstance(names, str) else names for role, names in given.items() if names is not None}
@@ -77,6 +92,7 @@ def prepare(
     guessed |= {column.name: role for column, role in zip(unweighted.columns, guess.roles, strict=True)}
     recipe = Recipe(
         roles=_roles(guessed, named, series),
+        excluded=tuple(exclude) if isinstance(exclude, Iterable) else (exclude,),
         series=series,
         lags=guess.lags if lags is None else lags,
         input_lags=input_lags,
@@ -87,6 +103,10 @@ def prepare(
         split_seed=split_seed,
         missing_inputs=missing_inputs,
         scaling=scaling,
+        coding=coding,
+        drop_wild=drop_wild,
+        find_repeats=find_repeats,
+        bounded=bounded,
     )
     return from_recipe.prepare(table, recipe)
 

@@ -67,6 +67,11 @@ class Dataset(ForUsers):
         return self.origin[1]
 
     @cached_property
+    def table_rows(self) -> Indices:
+        """The row of the table that each of its rows came from."""
+        return self.selection.order[self.selection.rows] if self.selection else np.arange(len(self.y))
+
+    @cached_property
     def feature_names(self) -> list[str]:
         return [name for variable in self.inputs for name in variable.features]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Self
 
 from descentlab.common.errors import OptionError
@@ -13,15 +14,18 @@ ROLES = {
     "target": "Target",
     "time": "Time",
     "split": "Split",
+    "group": "Group",
     "weight": "Weight",
     "ignored": "Ignored",
 }
 MAX_LAGS = 1000
+CODINGS = {"auto": "Automatic", "plain": "As it is", "log": "Logarithm", "logit": "Logit"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(Options):
     roles: tuple[Role, ...] = ()
+    excluded: tuple[int, ...] = ()  # Rows of the table, counted from 0 and rising.
 
     series: bool = option(False, "Time series", "Predict the target from its own past, and hold out the latest rows.")
     lags: int = option(12, "Lags", "How many earlier values of the target are inputs.", low=1, high=MAX_LAGS)
@@ -61,24 +65,62 @@ class Recipe(Options):
         rare=True,
     )
 
+    coding: str = option(
+        "auto",
+        "Target scale",
+        "What the network learns. The logarithm suits a target that spans decades, and the logit a share that "
+        "presses against 0 and against 1 or 100. Results stay in the target's own units.",
+        choices=CODINGS,
+        rare=True,
+    )
+    drop_wild: bool = option(
+        True,
+        "Leave out wild targets",
+        "Leave out a target that is far from what all the other rows suggest, as when a decimal point was lost.",
+        rare=True,
+    )
+    find_repeats: bool = option(
+        True,
+        "Keep repeats together",
+        "Hold out copies, and rows that are nearly the same, only together. Rows of one group always stay together.",
+        rare=True,
+    )
+    bounded: bool = option(
+        True,
+        "Keep to natural bounds",
+        "A target that is never negative is never predicted to be, and a share is never predicted above the whole.",
+        rare=True,
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if wrong_rows := [row for row in self.excluded if not _is_row(row)]:
+            raise OptionError(f"Rows to exclude are whole numbers, counted from 0, not {wrong_rows[0]!r}.")
+        self.__dict__["excluded"] = tuple(sorted(set(map(int, self.excluded))))
         if wrong := [role for role in self.roles if role not in ROLES]:
             raise OptionError(f"A column's role must be one of {', '.join(ROLES)}, not {wrong[0]!r}.")
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"roles": list(self.roles)}
+        return super().to_dict() | {"roles": list(self.roles), "excluded": list(self.excluded)}
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         settings = dict(values)
         roles = tuple(settings.pop("roles"))
-        return replace(super().from_dict(settings), roles=roles)
+        excluded = tuple(settings.pop("excluded", ()))
+        return replace(super().from_dict(settings), roles=roles, excluded=excluded)
 
     def unused(self) -> set[str]:
-        unused = {"shuffle", "split_seed"} if self.series else {"lags", "input_lags", "horizon"}
+        unused = {"lags", "input_lags", "horizon"}
+        if self.series:
+            unused = {"shuffle", "split_seed", "coding", "drop_wild", "find_repeats", "bounded"}
         if "input" not in self.roles:
             unused |= {"input_lags", "missing_inputs"}
         if "split" in self.roles:
             unused |= {"validation", "test", "shuffle", "split_seed"}
         return unused
+
+
+def _is_row(row: object) -> bool:
+    """A mask of booleans would pass for the rows 0 and 1."""
+    return isinstance(row, Integral) and not isinstance(row, bool) and int(row) >= 0

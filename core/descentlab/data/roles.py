@@ -13,7 +13,7 @@ from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
 
-Role = Literal["input", "target", "time", "split", "weight", "ignored"]
+Role = Literal["input", "target", "time", "split", "group", "weight", "ignored"]
 
 # Names are matched as lower-case words with single spaces between them.
 _ID = re.compile(

@@ -1,19 +1,23 @@
 """Which rows of a table can be used, in which order, and which part of the split each belongs to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.common.arrays import Indices, Mask
-from descentlab.common.errors import DataError
+from descentlab.common.errors import DataError, OptionError
 from descentlab.common.wording import counted
 from descentlab.data.dataset import check_row_weights
 from descentlab.data.recipe import Recipe
 from descentlab.data.series import Timeline, any_lag, timeline, unbroken
 from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares
 from descentlab.data.time_axis import joined_times
+from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
+
+_ROWS_NAMED = 30
 
 
 class ByRole(NamedTuple):
@@ -23,6 +27,7 @@ class ByRole(NamedTuple):
     targets: list[Column]
     times: list[Column]
     splits: list[Column]
+    groups: list[Column]
     weights: list[Column]
     # Each column that feeds the network, with the distances back at which it does.
     lagged: list[tuple[Column, range]]
@@ -35,13 +40,15 @@ class ByRole(NamedTuple):
         weights = having("weight")
         _check_weights(weights)
         targets = having("target")
-        if weights and recipe.series:  # A value that does not count must not come back as a lag of later rows.
-            targets = [_only_where(weights[0].values > 0, target) for target in targets]
+        if recipe.series and (weights or recipe.excluded):
+            # A value that does not count must not come back as a lag of later rows.
+            counts = ~excluded_rows(table, recipe) & (weights[0].values > 0 if weights else True)
+            targets = [_only_where(counts, target) for target in targets]
         first = recipe.horizon
         input_lags = range(first, first + recipe.input_lags) if recipe.series and recipe.input_lags else range(1)
         lagged = [(target, range(first, first + recipe.lags)) for target in targets if recipe.series]
         lagged += [(column, input_lags) for column in having("input")]
-        return cls(having("input"), targets, having("time"), having("split"), weights, lagged)
+        return cls(having("input"), targets, having("time"), having("split"), having("group"), weights, lagged)
 
 
 class Selection(NamedTuple):
@@ -60,6 +67,11 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
     line = timeline(by_role.times, table.n_rows) if recipe.series else None
     order = line.order if line else _table_order(by_role.times, recipe, table.n_rows)
     sieve = _Sieve(len(order), table.n_rows)
+    if recipe.excluded:
+        sieve.usable &= ~excluded_rows(table, recipe)[order]
+        sieve.notes.append(
+            f"Excluded {counted(len(recipe.excluded), 'row')} by hand: {rows_named(table, recipe.excluded)}."
+        )
     for column in by_role.weights:
         sieve.drop(~(column.values[order] > 0), "the weight is 0 or missing")
     sieve.drop(np.any([target.missing[order] for target in by_role.targets], axis=0), "the target is missing")
@@ -76,6 +88,24 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
         sieve.drop(np.all([column.missing for column in by_role.inputs], axis=0)[order], "no input is known")
     rows, split = _split(by_role, order, sieve, recipe)
     return Selection(order, rows, split, line, tuple(sieve.notes))
+
+
+def excluded_rows(table: Table, recipe: Recipe) -> Mask:
+    if recipe.excluded and recipe.excluded[-1] >= table.n_rows:
+        raise OptionError(
+            f"There is no row {recipe.excluded[-1]:,} to exclude: the table has {counted(table.n_rows, 'row')}, "
+            "counted from 0."
+        )
+    excluded = np.zeros(table.n_rows, bool)
+    excluded[list(recipe.excluded)] = True
+    return excluded
+
+
+def rows_named(table: Table, rows: Sequence[int]) -> str:
+    """Rows of a table for a sentence, by their lines in the file if it has one."""
+    numbers = list(rows) if table.lines is None else table.lines[list(rows)].tolist()
+    words = f"{'row' if table.lines is None else 'line'}{'s' * (len(rows) > 1)} {listed(numbers, _ROWS_NAMED)}"
+    return f"{words}, counting from 0" if table.lines is None else words
 
 
 class _Sieve:

@@ -41,9 +41,11 @@ def _preparation(recipe: Recipe, source: Source) -> dict[str, Any]:
         return [column.name for column, given in zip(source.table.columns, recipe.roles, strict=True) if given == role]
 
     settings: dict[str, Any] = {"target": having("target"), "inputs": having("input")}
-    settings |= {"time": having("time"), "split": having("split"), "series": recipe.series}
+    settings |= {"time": having("time"), "split": having("split"), "group": having("group"), "series": recipe.series}
     if having("weight"):
         settings["weight"] = having("weight")
+    if recipe.excluded:
+        settings["exclude"] = list(recipe.excluded)
     if recipe.series:
         settings["lags"] = recipe.lags
     return settings | _changed(recipe)

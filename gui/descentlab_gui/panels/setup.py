@@ -93,7 +93,13 @@ class SetupPanel(QFrame):
             form.show_value(value)
         if self.method.key != setup.optimiser.key:
             self.method.show_key(setup.optimiser.key)
-        self._show_problems()
+        if not workspace.nearly_ready:
+            self._show_problems()
+            self._summarise()
+
+    def _summarise(self) -> None:
+        workspace = self._workspace
+        setup = workspace.setup
         dataset = workspace.dataset
         preview = workspace.preview
         if dataset:

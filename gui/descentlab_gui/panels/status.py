@@ -52,7 +52,7 @@ class StatusBar(QStatusBar):
             return "Racing…" if self._long_tasks.racing.busy else "Auto-fit is searching. Stop keeps the best so far."
         if entry:
             return entry.run.stop_reason
-        if workspace.preparing:
+        if workspace.preparing and not workspace.nearly_ready:
             return "Preparing the data…"
         ready = "run the example" if self._long_tasks.example_is_next else "train"
         return next(iter(workspace.problems.values()), f"Ready. Press F5 to {ready}, or drop a table on this window.")

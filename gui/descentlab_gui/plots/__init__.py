@@ -7,5 +7,7 @@ The plot's `canvas` compares each picture with the last, and redraws only the ma
 `items` and `axes`. Three modules keep it quick: `envelope` thins long curves, `cloud` thins crowds of points, and
 `live_layer` paints moving marks over a snapshot of the rest.
 
+A point may stand for a row of a table. `picking` then selects rows with the mouse, and `highlights` marks them.
+
 `contours` turns a grid of costs into a mark, which `relief` can also show in three dimensions.
 """

@@ -204,12 +204,13 @@ class AxisItem(pg.AxisItem):  # type: ignore[misc]
         """Be just wide enough for the labels of the present range, with a caption no longer than the axis."""
         metrics = QFontMetrics(self.font())
         length = self.width() if self.orientation == "bottom" else self.height()
-        text = metrics.elidedText(self.axis.label, Qt.TextElideMode.ElideMiddle, max(int(length) + 14, 100))
+        label = self.axis.label if self.axis.captioned else ""
+        text = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, max(int(length) + 14, 100))
         if text != self._caption:
             self._caption = text
             self.setLabel(escape(text) or None, color=self._colour)
             self.resizeEvent()  # pyqtgraph centres the caption only there.
-        caption = metrics.height() + 4 if self.axis.label else 0
+        caption = metrics.height() + 4 if label else 0
         if self.orientation == "bottom":
             wanted = metrics.height() + 6 + caption
             have = self.fixedHeight

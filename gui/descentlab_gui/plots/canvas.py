@@ -1,18 +1,22 @@
 """A pyqtgraph plot that shows a Picture, and tells what is under the mouse."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
-from descentlab_gui.plots.axes import LARGEST_POWER, AxisItem, Range, framing, shown
+from descentlab.common.arrays import Indices, Mask
+from descentlab.reading.table import Table
+from descentlab_gui.plots.axes import LARGEST_POWER, AxisItem, Range, framing, placed, shown
+from descentlab_gui.plots.highlights import Highlights
 from descentlab_gui.plots.items import DrawnMark
 from descentlab_gui.plots.legend import contours_in
 from descentlab_gui.plots.live_layer import LiveLayer
-from descentlab_gui.plots.marks import Axis, Contours, Picture, Series
+from descentlab_gui.plots.marks import NO_ROW, Axis, Contours, Mark, Picture, Series
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import column
@@ -23,7 +27,7 @@ from descentlab_gui.widgets.wording import number
 _REACH = 14  # Pixels within which a point counts as under the mouse.
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
-_LEAST_DRAG = 4  # Pixels that the mouse must move for a press to be a drag and not a click.
+LEAST_DRAG = 4  # Pixels that the mouse must move for a press to be a drag and not a click.
 _NOWHERE = QPoint(-99, -99)  # No release is near this, so none counts as a click.
 # A live picture keeps its range until that is this many times too wide. It is just over one doubling.
 _MOST_SLACK = 2.1
@@ -32,6 +36,11 @@ _MOST_SLACK = 2.1
 class _Hit(NamedTuple):
     mark: Series
     point: int  # Its position in the mark.
+
+    @property
+    def row(self) -> int | None:
+        row = NO_ROW if self.mark.rows is None else int(self.mark.rows[self.point])
+        return None if row == NO_ROW else row
 
 
 class _PlotWidget(pg.PlotWidget):  # type: ignore[misc]
@@ -76,6 +85,7 @@ class Canvas(QWidget):
         self.picture = Picture()
         self.moved_by_user = False
         self.drawn: dict[object, DrawnMark] = {}
+        self._highlights = Highlights()
         self._ranges: tuple[Range, Range] | None = None
         self.layer = LiveLayer(self, self.widget, lambda: [drawn for drawn in self.drawn.values() if drawn.moving])
         self._message = label(look="muted", wrap=True)
@@ -136,7 +146,7 @@ class Canvas(QWidget):
         self.drawn = {}
         changed = False
         window = self.ranges if self.moved_by_user else None
-        for depth, mark in enumerate(picture.marks):
+        for depth, mark in enumerate([*picture.marks, *self._highlights.over(picture)]):
             key = type(mark), mark.name if mark.key is None else mark.key
             drawn = unclaimed.pop(key, None)
             if drawn is None:
@@ -147,6 +157,28 @@ class Canvas(QWidget):
         for drawn in unclaimed.values():
             drawn.remove()
         return changed or bool(unclaimed)
+
+    def highlight(self, table: Table, selected: Mask) -> None:
+        """Mark the points of these rows, in this picture and in any later one of that table."""
+        self._highlights.select(table, selected)
+        self.layer.redraw(self._draw_marks(self.picture))
+
+    def row_at(self, position: QPoint) -> int | None:
+        hit = self._nearest(position, _REACH, self.picture.marks_with_rows)
+        return hit.row if hit else None
+
+    def rows_in(self, box: QRect) -> Indices:
+        """The rows of all the points in a box, whether they were drawn or thinned away."""
+        visible = QRectF(box).intersected(self.view.sceneBoundingRect())
+        area = self.view.mapSceneToView(visible).boundingRect()
+        found: list[Indices] = [np.empty(0, np.intp)]
+        for mark in self.picture.marks_with_rows:
+            assert mark.rows is not None
+            x = placed(mark.places(), self.picture.x)
+            y = placed(mark.heights(), self.picture.y)
+            inside = (area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom())
+            found.append(mark.rows[inside & (mark.rows != NO_ROW)])
+        return np.concatenate(found)
 
     def reset_view(self) -> None:
         self.moved_by_user = False
@@ -191,7 +223,7 @@ class Canvas(QWidget):
 
     def point_at(self, position: QPoint | None) -> None:
         """Show the values under the mouse."""
-        if position is None or not self._is_in_plot(position):
+        if position is None or not self.is_in_plot(position):
             self.readout.hide()
             self.hovered.emit(None)
             return
@@ -203,50 +235,54 @@ class Canvas(QWidget):
         self.hovered.emit(x)
 
     def click_at(self, position: QPoint) -> None:
-        if self._is_in_plot(position):
-            hit = self._nearest(position, _REACH)
+        if self.is_in_plot(position):
+            hit = self._nearest(position, _REACH, self.picture.marks)
             x, y = self._value_at(position)
             self.clicked.emit(x, y, hit.mark if hit else None)
 
-    def _is_in_plot(self, position: QPoint) -> bool:
+    def is_in_plot(self, position: QPoint) -> bool:
         return bool(self.view.sceneBoundingRect().contains(QPointF(position)))
 
     def _move_readout(self, position: QPoint) -> None:
         """Put it above the mouse and to its right, or on whichever side has room."""
+        host = self.readout.parentWidget() or self  # A small plot may lend it to a larger widget.
+        position = self.mapTo(host, position)
         self.readout.adjustSize()
+        self.readout.raise_()
         x = position.x() + 14
         y = position.y() - self.readout.height() - 8
-        if x + self.readout.width() > self.width():
+        if x + self.readout.width() > host.width():
             x = max(0, position.x() - self.readout.width() - 14)
         if y < 0:
-            y = min(position.y() + 16, self.height() - self.readout.height())
+            y = min(position.y() + 16, host.height() - self.readout.height())
         self.readout.move(x, y)
 
     def _value_at(self, position: QPoint) -> tuple[float, float]:
         point = self.view.mapSceneToView(QPointF(position))
         return _value_of(point.x(), self.picture.x), _value_of(point.y(), self.picture.y)
 
-    def _nearest(self, position: QPoint, reach: float) -> _Hit | None:
+    def _nearest(self, position: QPoint, reach: float, among: Sequence[Mark]) -> _Hit | None:
         point = self.view.mapSceneToView(QPointF(position))
         across, up = self.view.viewPixelSize()
         found = None
         for drawn in self.drawn.values():
-            if isinstance(drawn.mark, Series) and drawn.mark.name and len(drawn.x):
+            mark = drawn.mark
+            if isinstance(mark, Series) and mark in among and (mark.name or mark.rows is not None) and len(drawn.x):
                 with np.errstate(all="ignore"):
                     distances = np.hypot((drawn.x - point.x()) / across, (drawn.y - point.y()) / up)
                 closest = int(np.nan_to_num(distances, nan=np.inf).argmin())
                 if distances[closest] <= reach:
-                    found = _Hit(drawn.mark, int(drawn.kept[closest]))
+                    found = _Hit(mark, int(drawn.kept[closest]))
                     reach = distances[closest]
         return found
 
     def _describe(self, position: QPoint) -> str:
         ground = contours_in(self.picture)
-        if hit := self._nearest(position, _REACH if ground else np.inf):
+        if hit := self._nearest(position, _REACH if ground else np.inf, self.picture.marks):
             mark = hit.mark
             x = hit.point if mark.x is None else mark.x[hit.point]
             y = float(mark.heights(hit.point))
-            lines = [mark.name]
+            lines = [self._name_of(hit)]
             details = {name: values[hit.point] for name, values in mark.details.items()}
         elif ground:
             x, y = self._value_at(position)
@@ -258,6 +294,12 @@ class Canvas(QWidget):
         lines.append(f"{self.picture.y.label or 'y'}: {shown(y, self.picture.y)}")
         lines += [f"{name}: {number(value, 6)}" for name, value in details.items()]
         return "\n".join(lines)
+
+    def _name_of(self, hit: _Hit) -> str:
+        if self.picture.table is None or hit.row is None:
+            return hit.mark.name
+        row_name = self.picture.table.row_name(hit.row)
+        return f"{row_name} ({hit.mark.name})" if hit.mark.name else row_name
 
     def _framing(self, side: int, axis: Axis) -> Range:
         """The range that suits the marks. `side` is 0 for the x axis and 1 for the y axis."""
@@ -315,7 +357,8 @@ def paint_picture(picture: Picture, ranges: tuple[Range, Range] | None, painter:
     copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     copy.resize(rect.size().toSize())
     copy.show()
-    copy.show_picture(picture._replace(live=False))
+    x_axis, y_axis = (axis._replace(captioned=True) for axis in (picture.x, picture.y))
+    copy.show_picture(picture._replace(x=x_axis, y=y_axis, live=False))
     if ranges:
         copy.zoom_to(ranges)
     for _ in range(2):  # The axes' widths and their ticks depend on each other.
@@ -356,7 +399,7 @@ class _ViewportWatch(QObject):
             elif kind == QEvent.Type.MouseButtonDblClick:
                 self._pressed = _NOWHERE
                 self._canvas.reset_view()
-            elif (position - self._pressed).manhattanLength() < _LEAST_DRAG:
+            elif (position - self._pressed).manhattanLength() < LEAST_DRAG:
                 self._canvas.click_at(position)
         return False
 

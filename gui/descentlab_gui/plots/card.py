@@ -1,6 +1,7 @@
 """A plot with its title, legend and menu."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
@@ -10,10 +11,14 @@ from descentlab_gui.plots import export
 from descentlab_gui.plots.canvas import Canvas
 from descentlab_gui.plots.legend import Legend
 from descentlab_gui.plots.marks import Picture
+from descentlab_gui.plots.picking import BoxToggle, RowPicker
 from descentlab_gui.widgets.controls import ElidedLabel, IconButton, Notice
 from descentlab_gui.widgets.layout import column, row
 from descentlab_gui.widgets.looks import named, styled
 from descentlab_gui.window import dialogs
+
+if TYPE_CHECKING:
+    from descentlab_gui.state.picked_rows import PickedRows
 
 
 class Card(QFrame):
@@ -80,6 +85,24 @@ class Plot(Card):
         super().__init__(title, explanation, self.canvas)
         self.menu.addSeparator()
         self.menu.addAction("Reset view (double-click)", self.reset_view)
+        self._picker: RowPicker | None = None
+        self._box_toggle: BoxToggle | None = None
+
+    def link_rows(self, picked: "PickedRows") -> None:
+        """Let rows be selected here, and show those that are, whenever the picture's table is the open one."""
+        self._picker = RowPicker(self.canvas, picked)
+        self._box_toggle = BoxToggle(picked)
+        self.add_control(self._box_toggle)
+        first = self.menu.actions()[0]
+        self.menu.insertActions(first, [*picked.commands, picked.boxing])
+        self.menu.insertSeparator(first)
+        picked.changed.connect(self._offer_picking)
+        self._offer_picking()
+
+    def _offer_picking(self) -> None:
+        if self._picker and self._box_toggle:
+            self._box_toggle.setVisible(self._picker.can_pick)
+            self._picker.show_cursor()
 
     def reset_view(self) -> None:
         self.canvas.reset_view()
@@ -87,6 +110,7 @@ class Plot(Card):
     def show_picture(self, picture: Picture) -> None:
         super().show_picture(picture)
         self.canvas.show_picture(picture)
+        self._offer_picking()
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
         self.canvas.paint_print(painter, rect)

@@ -4,11 +4,15 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from descentlab.common.arrays import Floats
+import numpy as np
+
+from descentlab.common.arrays import Floats, Indices
+from descentlab.reading.table import Table
 from descentlab_gui.widgets.theme import Colour
 
 T = TypeVar("T")
 Dashes = Literal["", "dash", "dot"]
+NO_ROW = -1  # Among the rows of a mark, for a point that stands for none, such as a break in a line.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,11 @@ class Series(Mark):
     details: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)  # More values for each point.
     # If set, this rising function turns `y` into the heights that are shown. Only drawn points are converted.
     convert: Callable[[Any], Any] | None = field(default=None, kw_only=True)
+    rows: Indices | None = field(default=None, kw_only=True)  # For each point, its row in the picture's table.
+
+    def places(self, which: Any = ...) -> Floats:
+        places: Floats = (np.arange(len(self.y), dtype=float) if self.x is None else self.x)[which]
+        return places
 
     def heights(self, which: Any = ...) -> Floats:
         heights: Floats = self.convert(self.y[which]) if self.convert else self.y[which]
@@ -99,6 +108,7 @@ class Axis(NamedTuple):
     whole: bool = False  # Ticks at whole numbers only.
     names: tuple[str, ...] = ()  # For the positions 0, 1, 2, ...
     limits: tuple[float, float] | None = None
+    captioned: bool = True  # If not, the label appears only in hover text and in print.
 
 
 class Picture(NamedTuple):
@@ -110,6 +120,11 @@ class Picture(NamedTuple):
     live: bool = False
     # Identifies what is pictured. A plot that was dragged or zoomed shows everything again when this changes.
     zoom_key: Hashable = None
+    table: Table | None = None  # The table to which the marks' rows belong.
+
+    @property
+    def marks_with_rows(self) -> list[Series]:
+        return [mark for mark in self.marks if isinstance(mark, Series) and mark.rows is not None]
 
 
 class FrameCache(Generic[T]):

@@ -2,6 +2,7 @@
 
 - `workspace` holds the open `Project`, the undo history and the selection. It emits `changed` after an edit, and
   `frame` when runs have moved on or another epoch is inspected.
+- `picked_rows` holds the rows that are selected in plots and in the grid.
 - `jobs` has `Job`, through which work leaves the GUI thread. Results come back on the GUI thread, and those of
   cancelled work never arrive.
 - `runner` trains runs in a job. A timer asks for frames, so the cost of drawing does not grow with the epochs.

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from descentlab.common.arrays import Floats
+from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.errors import InputError
 from descentlab.data.dataset import Dataset
 from descentlab.data.metric import SQUARED_ERROR, Metric
@@ -20,11 +21,15 @@ from descentlab.training.experiment import Experiment
 from descentlab.training.replay import Replay
 from descentlab.training.run import Run
 from descentlab_gui.state.jobs import Job
+from descentlab_gui.state.picked_rows import PickedRows
 from descentlab_gui.state.runner import Runner
 
 _UNDO_STEPS = 100
-# Larger tables are prepared off the GUI thread.
-_QUICK_VALUES = 300_000
+# A table with more rows or values than this takes longer than a frame to prepare, so another thread does that.
+_QUICK_ROWS = 100
+_QUICK_VALUES = 5000
+# A shorter wait for the data goes unmentioned, since a message that came and went so soon would be a flicker.
+_UNNOTICED_WAIT_MS = 500
 
 
 class _ReplayedWeights(NamedTuple):
@@ -49,6 +54,9 @@ class Workspace(QObject):
         self.preview: Run | None = None  # The next run, at its starting weights.
         self.epoch: int | None = None  # The selected run's inspected epoch; None is its result.
         self.message = ""
+        self.picked = PickedRows(project.setup.source.table, self)
+        self.excluded: Mask  # For each row of the table, whether the recipe excludes it.
+        self.excluded_rows: Indices
         self._selected: Run | None = None
         self._past: list[Project] = []
         self._future: list[Project] = []
@@ -57,11 +65,14 @@ class Workspace(QObject):
         self._replay: Replay | None = None
         self._exact: _ReplayedWeights | None = None
         self._preparing = Job(self)
+        self._short_wait = QTimer(self, interval=_UNNOTICED_WAIT_MS, singleShot=True)
+        self._short_wait.timeout.connect(self.changed)
         self._replaying = Job(self)
         self.runner = Runner(self)
         self.runner.frame.connect(self.frame)
         self.runner.state_changed.connect(self.changed)
         self.runner.failed.connect(self._withdraw)
+        self._note_rows()
         self._prepare()
 
     @property
@@ -100,6 +111,11 @@ class Workspace(QObject):
     @property
     def preparing(self) -> bool:
         return self.dataset is None and "data" not in self.problems
+
+    @property
+    def nearly_ready(self) -> bool:
+        """Whether the data has been under preparation so briefly that the screen had better stay as it is."""
+        return self.preparing and self._short_wait.isActive()
 
     def label_of(self, entry: Entry) -> str:
         return "Which method?" if self.project.hide_labels else entry.label
@@ -289,10 +305,19 @@ class Workspace(QObject):
             self._selected = select if select in listed else None
             self.epoch = None
         if other_data:
+            self._note_rows()
             self._prepare()
         elif old != new:
             self._make_preview()
+        self.picked.follow(new.source.table)
         self.changed.emit()
+
+    def _note_rows(self) -> None:
+        excluded = np.zeros(self.setup.source.table.n_rows, bool)
+        rows = np.array(self.setup.recipe.excluded, np.intp)
+        self.excluded_rows = rows[rows < len(excluded)]  # Preparing the data reports any others.
+        excluded[self.excluded_rows] = True
+        self.excluded = excluded
 
     def _prepare(self) -> None:
         table = self.setup.source.table
@@ -305,7 +330,9 @@ class Workspace(QObject):
             self._prepared(known, quietly=True)
             return
         values = table.n_rows * len(table.columns) * (recipe.lags if recipe.series else 1)
-        if values > _QUICK_VALUES:
+        is_tiny = table.n_rows <= _QUICK_ROWS and values <= _QUICK_VALUES
+        if not (is_tiny or self.setup.source.built_in):
+            self._short_wait.start()
             self._preparing.start(lambda _: prepare(table, recipe).with_scalings(), self._prepared, self._prepared)
             return
         try:
@@ -314,6 +341,7 @@ class Workspace(QObject):
             self._prepared(error, quietly=True)
 
     def _prepared(self, outcome: Dataset | Exception, quietly: bool = False) -> None:
+        self._short_wait.stop()
         if isinstance(outcome, Dataset):
             self.dataset = outcome
             self._make_preview()

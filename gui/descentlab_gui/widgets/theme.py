@@ -32,6 +32,7 @@ class Theme:
     selection: str
     alarm: str
     alarm_ground: str
+    picked: str  # Selected rows. No run has a colour like it.
     # Okabe and Ito's palette for colour-blind readers, without its yellow, and four of Paul Tol's.
     runs: tuple[str, ...]
     ramp: tuple[str, ...]  # Low cost to high.
@@ -67,6 +68,7 @@ LIGHT = Theme(
     selection="#e2eefa",
     alarm="#b3261e",
     alarm_ground="#fcebe9",
+    picked="#f0088c",
     runs=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#444444"),
     ramp=("#fffbe3", "#e3f1d3", "#b4dcd2", "#8fbccd", "#7e97ba"),
 )
@@ -86,6 +88,7 @@ DARK = Theme(
     selection="#263a50",
     alarm="#ff9a90",
     alarm_ground="#432624",
+    picked="#ff3dcb",
     runs=("#56b4e9", "#f5823a", "#2cc79b", "#e396c1", "#f0c541", "#8fe0e8", "#a597f2", "#e0647f", "#b9bd5a", "#cccccc"),
     ramp=("#68724f", "#3f6158", "#2c4a58", "#263349", "#1d2030"),
 )

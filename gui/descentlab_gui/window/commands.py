@@ -108,6 +108,8 @@ class Commands(QObject):
         self.undo = self._add(menu, "&Undo", "Ctrl+Z", self._workspace.undo)
         self.redo = self._add(menu, "&Redo", "Ctrl+Shift+Z Ctrl+Y", self._workspace.redo)
         menu.addSeparator()
+        menu.addActions([*self._workspace.picked.commands, self._workspace.picked.boxing])
+        menu.addSeparator()
         self.paste = self._add(menu, "&Paste a table", "Ctrl+V", self._window.loader.paste)
         self.copy_python = self._add(
             menu, "&Copy as Python", "Ctrl+Shift+C", self._settled(self._window.handouts.copy_python)

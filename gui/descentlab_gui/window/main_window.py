@@ -25,6 +25,8 @@ from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import GAP, boxed, column, split
 from descentlab_gui.window.commands import VIEWS, Commands
+from descentlab_gui.window.row_bar import RowBar
+from descentlab_gui.window.row_commands import RowCommands
 
 if TYPE_CHECKING:
     from descentlab_gui.panels.help_panel import HelpPanel
@@ -40,6 +42,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         workspace = Workspace(project or fresh_project(), self)
         self.workspace = workspace
+        self.row_commands = RowCommands(workspace)
+        self.row_bar = RowBar(self.row_commands)
         self.long_tasks = LongTasks(workspace, self.when_settled)
         self.loader = Loader(workspace, self)
         self.documents = Documents(workspace, self.loader, self)
@@ -65,6 +69,8 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views")
+        self.tabs.setCornerWidget(self.row_bar)
+        self.row_bar.refresh()
         for name in VIEWS:
             self._slots[name] = column()
             page = boxed(self._slots[name])

@@ -12,7 +12,7 @@ from descentlab.data.dataset import Dataset
 from descentlab.data.variables import Variable, encode
 from descentlab.problems.network_fit import fit_of
 from descentlab.training.run import Run
-from descentlab_gui.plots.marks import Axis, FrameCache, Line, Mark, Picture, Points, Region
+from descentlab_gui.plots.marks import NO_ROW, Axis, FrameCache, Line, Mark, Picture, Points, Region
 from descentlab_gui.widgets.theme import Colour
 
 UNTRAINED_COLOUR = "faint"
@@ -55,6 +55,8 @@ def axis_of(variable: Variable) -> Axis:
 
 def padded(values: Floats, share: float = 0.08) -> tuple[float, float]:
     """The range of the values, widened at each end by this share of it."""
+    if np.isnan(values).all():
+        return 0.0, 1.0
     low = float(np.nanmin(values))
     high = float(np.nanmax(values))
     margin = share * (high - low or abs(high) or 1.0)
@@ -64,11 +66,15 @@ def padded(values: Floats, share: float = 0.08) -> tuple[float, float]:
 def with_gaps(dataset: Dataset, rows: Indices, values: Floats) -> tuple[Floats, Floats]:
     """Times and values of some rows of a series, broken wherever rows are missing between them."""
     assert dataset.series is not None
-    line = dataset.series.timeline
-    positions = dataset.series.rows[rows]
-    times = encode(line.times[positions])
-    breaks = np.flatnonzero(np.diff(line.slots[positions]) > np.diff(rows)) + 1
+    times = encode(dataset.series.timeline.times[dataset.series.rows[rows]])
+    breaks = _breaks(dataset, rows)
     return np.insert(times, breaks, times[breaks]), np.insert(values, breaks, np.nan)
+
+
+def _breaks(dataset: Dataset, rows: Indices) -> Indices:
+    assert dataset.series is not None
+    slots = dataset.series.timeline.slots[dataset.series.rows[rows]]
+    return np.flatnonzero(np.diff(slots) > np.diff(rows)) + 1
 
 
 class FitBackdrop:
@@ -105,14 +111,17 @@ class FitBackdrop:
         held_out = np.delete(self._all_rows, training)
         for name, rows in (("training data", training), ("held out", held_out)):
             if len(rows):
-                self.marks.append(Points(name, "muted", x[rows], self._actual[rows], size=5, hollow=rows is held_out))
+                y = self._actual[rows]
+                table_rows = self.dataset.table_rows[rows]
+                self.marks.append(Points(name, "muted", x[rows], y, size=5, hollow=rows is held_out, rows=table_rows))
 
     def _set_up_scatter(self, live: bool) -> None:
-        self.rows = spaced(self._all_rows, _LIVE_POINTS if live else _MOST_POINTS)
+        known = np.flatnonzero(~np.isnan(self._actual))  # A row may lack this target and have another.
+        self.rows = spaced(known, _LIVE_POINTS if live else _MOST_POINTS)
         self.raw = self.dataset.raw[self.rows]
         self.places = self._actual[self.rows]
         limits = padded(self._actual)
-        some = "" if live or len(self.rows) == len(self._all_rows) else f" for {len(self.rows):,} of the rows"
+        some = "" if live or len(self.rows) == len(known) else f" for {len(self.rows):,} of the rows"
         self.x_axis = Axis(f"Actual {self._target.label}", limits=limits)
         self.y_axis = Axis(f"Predicted{some}", limits=limits)
         self.marks.append(Line("", "faint", np.array(limits), np.array(limits), width=1.0, key="perfect"))
@@ -130,7 +139,8 @@ class FitBackdrop:
             if part != "Training" and _is_unbroken(rows):
                 self.marks.append(_region(part, rows, times))
         x, y = with_gaps(dataset, self._all_rows, self._actual)
-        self.marks.append(Line("data", "muted", x, y, width=1.0))
+        table_rows = np.insert(dataset.table_rows, _breaks(dataset, self._all_rows), NO_ROW)
+        self.marks.append(Line("data", "muted", x, y, width=1.0, rows=table_rows))
         self.rows = spaced(self._all_rows, _LIVE_SERIES_ROWS if live else _MOST_SERIES_ROWS)
         self.raw = dataset.raw[self.rows]
         self.places = times[self.rows]
@@ -149,13 +159,14 @@ class FitBackdrop:
         return Line(shown.name, shown.colour, x, y, width, key=shown.run, legend="print" if is_trained else "always")
 
     def _predicted_points(self, shown: RunAtEpoch, values: Floats) -> list[Mark]:
+        table_rows = self.dataset.table_rows[self.rows]
         if shown.colour == UNTRAINED_COLOUR:
-            return [Points(shown.name, shown.colour, self.places, values, size=5, key=shown.run)]
+            return [Points(shown.name, shown.colour, self.places, values, size=5, key=shown.run, rows=table_rows)]
         is_training = np.isin(self.rows, self.dataset.split.training, kind="table")
         marks: list[Mark] = []
         for part, rows, colour in (("training", is_training, shown.colour), ("held out", ~is_training, "ink")):
             if rows.any():
-                marks.append(Points(part, colour, self.places[rows], values[rows], size=5))
+                marks.append(Points(part, colour, self.places[rows], values[rows], size=5, rows=table_rows[rows]))
         return marks
 
 
@@ -200,7 +211,8 @@ class FitPictures:
                 stamp = own_backdrop, shown.run, shown.epoch, shown.name, shown.colour, shown.width
                 marks += self._marks.get(stamp, partial(own_backdrop.prediction, shown))
         zoom_key = dataset, output, frozenset(shown.run for shown in runs)
-        return Picture(marks, backdrop.x_axis, backdrop.y_axis, live=live, zoom_key=zoom_key)
+        table = dataset.table if dataset.origin else None
+        return Picture(marks, backdrop.x_axis, backdrop.y_axis, live=live, zoom_key=zoom_key, table=table)
 
     def _backdrop(self, dataset: Dataset, output: int, live: bool) -> FitBackdrop:
         return self._backdrops.get((dataset, output, live), partial(FitBackdrop, dataset, output, live))

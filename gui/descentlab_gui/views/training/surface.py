@@ -112,6 +112,9 @@ class SurfacePlot(Plot):
     def refresh(self) -> None:
         workspace = self._workspace
         run = workspace.focus
+        if workspace.nearly_ready:
+            self.is_current = False
+            return
         if run is None:
             self._show_no_run()
             return

@@ -27,6 +27,7 @@ class TrainingView(View):
         self.fit = Plot("Fit", "The data, and what each network predicts.")
         self.output = Choice("Output", "The target that is plotted.", {}, lambda _: self.refresh(), 8)
         self.fit.add_control(self.output)
+        self.fit.link_rows(workspace.picked)
         self.surface = SurfacePlot(workspace)
         self.error = Plot("Error", "The mean error of the predictions, in the target's units.")
         self.gradient = Plot("Gradient norm", "The steepness of the cost. It falls to zero at a minimum.")
@@ -57,6 +58,8 @@ class TrainingView(View):
         workspace.frame.connect(self._follow)
 
     def refresh(self) -> None:
+        if self.workspace.nearly_ready:
+            return
         focus = self.workspace.focus
         has_begun = bool(focus and focus.epochs)
         if (focus, has_begun) != self._stage:

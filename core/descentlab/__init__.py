@@ -18,6 +18,7 @@ __version__ = "0.2.0"
 if TYPE_CHECKING:
     from descentlab.api import autofit, compare, register, train
     from descentlab.common.errors import DataError, DataWarning, OptionError
+    from descentlab.data.added_columns import add_column
     from descentlab.data.by_name import prepare
     from descentlab.data.formula import Formula
     from descentlab.data.months import stack_months
@@ -40,6 +41,7 @@ __all__ = [
     "Formula",
     "Model",
     "OptionError",
+    "add_column",
     "autofit",
     "built_in_table",
     "compare",
@@ -65,6 +67,7 @@ _HOMES = {
     "Formula": "data.formula",
     "Model": "model.model",
     "OptionError": "common.errors",
+    "add_column": "data.added_columns",
     "autofit": "api",
     "built_in_table": "project.setup",
     "compare": "api",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from descentlab.common.options import Family, Options, declared
+from descentlab.data.added_columns import added_columns
 from descentlab.data.recipe import Recipe
 from descentlab.network.architecture import Architecture
 from descentlab.network.losses import Loss
@@ -24,7 +25,7 @@ def script(run: Run, source: Source) -> str:
     lines = [
         "import descentlab as dl",
         "",
-        f"table = {table}" if (table := _table(source)) else TABLE_UNKNOWN,
+        *_table_lines(source),
         f"data = {_call('prepare', ['table'], _preparation(fit_of(run).dataset.recipe, source))}",
         f"run = {_call('train', ['data'], _training(run, source) | _changed(first_limits))}",
     ]
@@ -76,6 +77,13 @@ def _stretches(run: Run) -> list[Stopping]:
     patience = run.epochs + 1 if run.kept_epoch < run.epochs else None
     stretches = [Stopping(max_epochs=epoch, patience=None, min_gradient=None) for epoch in breaks]
     return [*stretches, Stopping(max_epochs=run.epochs, patience=patience, min_gradient=None)]
+
+
+def _table_lines(source: Source) -> list[str]:
+    if not (table := _table(source)):
+        return [TABLE_UNKNOWN]
+    added = [["table", repr(column.name), repr(column.formula)] for column in added_columns(source.table)]
+    return [f"table = {table}", *(f"table = {_call('add_column', arguments, {})}" for arguments in added)]
 
 
 def _table(source: Source) -> str:

@@ -5,17 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from descentlab.common.errors import OptionError
 from descentlab.common.options import Options
+from descentlab.data.added_columns import add_column, added_columns, original, without_column
 from descentlab.data.dataset import Dataset
 from descentlab.data.formula import Formula
+from descentlab.data.leaks import usual_role, with_usual_roles
 from descentlab.data.months import stack_months
 from descentlab.data.recipe import Recipe
-from descentlab.data.roles import guess_roles
+from descentlab.data.roles import Role, guess_roles
 from descentlab.network.architecture import Architecture
 from descentlab.optimise.methods.auto import Auto
 from descentlab.optimise.optimiser import Optimiser
@@ -30,6 +32,21 @@ from descentlab_resources import FOLDER
 BUILT_IN = ("sincos", "sunspots")
 
 
+class FileStamp(NamedTuple):
+    """Tells that a file has been written to, without reading it."""
+
+    size: int
+    modified: int  # In nanoseconds.
+
+    @classmethod
+    def of(cls, path: Path) -> "FileStamp | None":
+        try:
+            facts = path.stat()
+        except (OSError, ValueError):
+            return None
+        return cls(facts.st_size, facts.st_mtime_ns)
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A table, and whichever of the other fields says how to make it again."""
@@ -41,11 +58,12 @@ class Source:
     asked: ReadOptions | None = None  # The corrections that the reading was made with.
     path: str = ""
     pasted: bytes = b""
+    stamp: FileStamp | None = None  # Of the file at `path`, just before it was read.
 
     @property
     def stacked(self) -> bool:
         """Whether columns of months were stacked into one series after reading."""
-        return self.reading is not None and len(self.table.notes) > len(self.reading.assumptions)
+        return self.reading is not None and len(original(self.table).notes) > len(self.reading.assumptions)
 
 
 @dataclass(frozen=True)
@@ -68,6 +86,21 @@ class Setup:
     def experiment(self, dataset: Dataset) -> Experiment:
         """Raises OptionError if the network would be too large."""
         return Experiment(NetworkFit.of(dataset, self.architecture), self.optimiser, self.stopping, self.seed)
+
+    def with_column(self, name: str, formula: str) -> "Setup":
+        """Raises DataError if the name is taken, or the formula cannot be used."""
+        table = add_column(self.source.table, name, formula)
+        given = zip(self.source.table.columns, self.recipe.roles, strict=True)
+        targets = [column for column, role in given if role == "target"]
+        return self._on(table, (*self.recipe.roles, usual_role(table.columns[-1], targets)))
+
+    def without_column(self, added: Column) -> "Setup":
+        given = zip(self.source.table.columns, self.recipe.roles, strict=True)
+        roles = tuple(role for column, role in given if column is not added)
+        return self._on(without_column(self.source.table, added), roles)
+
+    def _on(self, table: Table, roles: tuple[Role, ...]) -> "Setup":
+        return replace(self, source=replace(self.source, table=table), recipe=replace(self.recipe, roles=roles))
 
     def overridden(self, settings: Mapping[str, Any]) -> "Setup":
         """With the groups of settings that a TOML or JSON document gives."""
@@ -127,16 +160,19 @@ def read_source(
 ) -> Source:
     """A file, or pasted bytes."""
     pasted = origin if isinstance(origin, bytes) else b""
+    stamp = FileStamp.of(origin) if isinstance(origin, Path) else None
     reading = read(origin, options, name="Pasted table" if pasted else "", progress=progress)
     table = (stack_months(reading.table) if stack else None) or reading.table
-    return Source(table, reading=reading, asked=options, path="" if pasted else str(origin), pasted=pasted)
+    return Source(table, reading=reading, asked=options, path="" if pasted else str(origin), pasted=pasted, stamp=stamp)
 
 
 def suggested(source: Source) -> Setup:
     """Settings that give a sound first fit of a user's own table."""
-    guess = guess_roles(source.table)
+    table = original(source.table)
+    added: Any = ("input",) * len(added_columns(source.table))
     if source.formula:
-        roles: Any = ("input",) * (len(source.table.columns) - 1) + ("target",)
-        return Setup(source, Recipe(roles=roles))
-    recipe = Recipe(roles=guess.roles, series=guess.series, lags=guess.lags)
+        roles: Any = ("input",) * (len(table.columns) - 1) + ("target",)
+        return Setup(source, Recipe(roles=with_usual_roles(source.table, roles + added)))
+    guess = guess_roles(table)
+    recipe = Recipe(roles=with_usual_roles(source.table, guess.roles + added), series=guess.series, lags=guess.lags)
     return Setup(source, recipe, Architecture(decay=usual_decay(source.table)))

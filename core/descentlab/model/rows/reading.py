@@ -17,6 +17,7 @@ from descentlab.data.series import Timeline, timeline
 from descentlab.data.variables import Variable
 from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
+from descentlab.model.rows.worked_out import completed, to_read
 from descentlab.model.series_end import SeriesEnd
 from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
@@ -65,12 +66,19 @@ def open_rows(
     """A file's cells as they came or, for a series with a column for each month, that series."""
 
     def wanted(names: Sequence[str]) -> bool:
-        return has_all(model.inputs, names) or (model.series_end is not None and has_all(_sources(model.inputs), names))
+        return _can_make(model.inputs, names) or (bool(model.series_end) and _can_make(_sources(model.inputs), names))
 
     cells = read_cells(path, wanted, options, progress)
     if model.series_end and not wanted([column.name for column in cells.table.columns]):
         return stack_months(read(path, options, progress=progress).table) or cells
     return cells
+
+
+def _can_make(variables: Sequence[Variable], names: Sequence[str]) -> bool:
+    try:
+        return has_all(to_read(variables, names), names)
+    except DataError:
+        return False  # A formula cannot be read. That is reported once the line of names has been found.
 
 
 def _headed(model: "Model", cells: Cells) -> list[Column]:
@@ -83,7 +91,7 @@ def _headed(model: "Model", cells: Cells) -> list[Column]:
 
 
 def _goes_by_name(model: "Model", given: Any, columns: list[Column]) -> bool:
-    if has_all(model.inputs, [column.name for column in columns]):
+    if _can_make(model.inputs, [column.name for column in columns]):
         return True
     if isinstance(given, Table | Mapping | list):
         return True
@@ -99,9 +107,12 @@ def _sources(inputs: Sequence[Variable]) -> list[Variable]:
 
 def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Rows:
     notes = Notes(writing.options)
-    makes_lags = model.series_end is not None and not has_all(model.inputs, [column.name for column in columns])
+    names = [column.name for column in columns]
+    makes_lags = model.series_end is not None and not _can_make(model.inputs, names)
     variables = _sources(model.inputs) if makes_lags else model.inputs
-    raw, faults = _read_columns(variables, find(variables, columns), writing, notes)
+    given = to_read(variables, names)
+    raw, faults = _read_columns(given, find(given, columns), writing, notes)
+    raw = completed(variables, given, raw)
     if makes_lags and model.series_end:
         line = _timeline(model.series_end, columns, len(raw), writing, notes)
         raw = _lagged(model.inputs, dict(zip((v.column for v in variables), raw.T, strict=True)), line)

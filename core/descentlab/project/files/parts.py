@@ -8,13 +8,15 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.data.added_columns import added_columns, original
+from descentlab.data.column_formula import ColumnFormula
 from descentlab.data.formula import Formula
 from descentlab.network.architecture import Architecture
 from descentlab.optimise.driver import Record
 from descentlab.optimise.history import COLUMNS, History, Snapshot, Trail
 from descentlab.optimise.stopping import Cause, Ending
 from descentlab.project.files.unregistered import optimiser_from
-from descentlab.project.setup import BUILT_IN, Source, built_in
+from descentlab.project.setup import BUILT_IN, FileStamp, Source, built_in
 from descentlab.reading.options import Assumption, Reading, ReadOptions
 from descentlab.reading.table import Column, Table
 from descentlab.training.race import Entrant
@@ -36,6 +38,7 @@ def source(source: Source, store: Store) -> dict[str, Any]:
         "built_in": source.built_in,
         "formula": source.formula and source.formula.to_dict(),
         "path": source.path,
+        "stamp": source.stamp,
         "pasted": source.pasted.decode(),
         "asked": source.asked and source.asked.to_dict(),
         "reading": reading
@@ -59,11 +62,14 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
     if lines is not None and (lines.dtype.kind, lines.shape) != ("i", columns[0].values.shape):
         raise ValueError("a table's lines do not match its rows")
     table = Table(columns, str(stored["name"]), notes, empty, bool(stored["built_in"] or stored["formula"]), lines)
+    _check_formulas(table)
     if stored["built_in"] in BUILT_IN:
         ours = built_in(stored["built_in"]).source
-        if [c.values.tolist() for c in ours.table.columns] == [c.values.tolist() for c in columns]:
-            return ours
-    found = Source(table, path=str(stored["path"]), pasted=stored["pasted"].encode())
+        if [c.values.tolist() for c in ours.table.columns] == [c.values.tolist() for c in original(table).columns]:
+            return replace(ours, table=table) if added_columns(table) else ours
+    # A project from before stamps were kept has none, and its file is then never said to have changed.
+    stamp = FileStamp(*map(int, stored["stamp"])) if stored.get("stamp") else None
+    found = Source(table, path=str(stored["path"]), pasted=stored["pasted"].encode(), stamp=stamp)
     if stored["formula"]:
         return replace(found, formula=Formula.from_dict(stored["formula"]))
     if not (reading := stored["reading"]):
@@ -74,6 +80,13 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
     )
     made = Reading(table, tuple(map(str, reading["sheets"])), ReadOptions.from_dict(reading["used"]), assumptions)
     return replace(found, reading=made, asked=ReadOptions.from_dict(stored["asked"]))
+
+
+def _check_formulas(table: Table) -> None:
+    own = [column.name for column in original(table).columns]
+    for position, column in enumerate(table.columns):
+        if column.formula and (position < len(own) or not set(ColumnFormula.of(column.formula).sources) <= set(own)):
+            raise ValueError("an added column is not made from the columns before it")
 
 
 def _column(column: Column, store: Store) -> dict[str, Any]:

@@ -14,8 +14,9 @@ from descentlab.common.wording import counted
 from descentlab.data.variables import encode
 from descentlab.reading.table import Column
 from descentlab_gui.widgets import theme
+from descentlab_gui.widgets.cell_text import cell_text
 from descentlab_gui.widgets.guard import guarded
-from descentlab_gui.widgets.table_grid import Index, cell_text
+from descentlab_gui.widgets.table_model import Index
 from descentlab_gui.widgets.wording import number
 
 _BARS = 16

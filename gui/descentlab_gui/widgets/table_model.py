@@ -1,0 +1,97 @@
+"""A Table as Qt's views want it. A *row* is one of the table's, and its *position* is where the grid shows it."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont
+
+from descentlab.common.arrays import Indices, Mask
+from descentlab.reading.table import Column, Table
+from descentlab_gui.widgets import theme
+from descentlab_gui.widgets.cell_text import cell_text, heading, is_missing
+from descentlab_gui.widgets.guard import guarded
+from descentlab_gui.widgets.wording import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_CELL_ROLES = Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.BackgroundRole, Role.FontRole
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+@guarded
+class TableModel(QAbstractTableModel):
+    """Cells are formatted as they come into sight, so a million rows cost no more than ten."""
+
+    table: Table | None = None
+    digits = 10
+    order: Indices = np.empty(0, np.intp)  # The row at each position.
+    excluded: Mask | None = None
+    picked: Mask | None = None
+
+    def show_table(self, table: Table | None) -> None:
+        self.beginResetModel()
+        self.table = table
+        self.order = np.arange(table.n_rows if table else 0)
+        self.excluded = None
+        self.picked = None
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.columns) if self.table else 0
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if not self.table:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return self._row_heading(self.table, section, role) if section < len(self.order) else None
+        if section >= len(self.table.columns):
+            return None
+        column = self.table.columns[section]
+        name = heading(column)
+        if role == Role.TextAlignmentRole:
+            return _alignment(column) if len(name) < 24 else _LEFT
+        if role == Role.ToolTipRole:
+            return tip(f"{name}\nClick to sort. A third click brings back the original order.")
+        return name if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not self.table or role not in _CELL_ROLES:
+            return None
+        column = self.table.columns[index.column()]
+        if role == Role.TextAlignmentRole:
+            return _alignment(column)
+        row = self.order[index.row()]
+        if role == Role.BackgroundRole:
+            return theme.current().colour("selection", 0.6) if self.picked is not None and self.picked[row] else None
+        if role == Role.FontRole:
+            return _struck_through() if self._is_excluded(row) else None
+        value = column.values[row]
+        if role == Role.ForegroundRole:
+            return theme.current().colour("faint") if is_missing(value) or self._is_excluded(row) else None
+        return "–" if is_missing(value) else cell_text(column, value, self.digits)
+
+    def _row_heading(self, table: Table, position: int, role: int) -> Any:
+        row = int(self.order[position])
+        if role == Role.DisplayRole:
+            return str(row + 1 if table.lines is None else table.lines[row])
+        if role == Role.ToolTipRole:
+            return tip(table.row_name(row) + (", excluded" if self._is_excluded(row) else ""))
+        return _RIGHT if role == Role.TextAlignmentRole else None
+
+    def _is_excluded(self, row: int) -> bool:
+        return self.excluded is not None and bool(self.excluded[row])
+
+
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    return _RIGHT if column.kind == "number" else _LEFT
+
+
+def _struck_through() -> QFont:
+    font = QFont()
+    font.setStrikeOut(True)
+    return font

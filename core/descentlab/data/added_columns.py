@@ -85,7 +85,7 @@ def _meant_by(name: str, table: Table, is_bracketed: bool) -> Column:
     spellings: list[Callable[[Column], str]] = [
         lambda column: column.name,
         lambda column: f"{column.name} ({column.unit})",
-        lambda column: re.split(r"[(\[]", column.name)[0],
+        _short_name,
     ]
     for spelling in spellings:
         matches = [column for column in table.columns if _loosely(spelling(column)) == _loosely(name)]
@@ -93,11 +93,15 @@ def _meant_by(name: str, table: Table, is_bracketed: bool) -> Column:
             raise DataError(f"“{name}” could be {quoted(matches[0].name)} or {quoted(matches[1].name)}. Write which.")
         if matches:
             return matches[0]
-    names = [column.name for column in table.columns]
-    near = [each for each in names if _loosely(name) in _loosely(each).split()] or get_close_matches(name, names, 1)
+    names = {_loosely(_short_name(column)): column.name for column in table.columns}
+    near = [each for each in names if _loosely(name) in each.split()] or get_close_matches(_loosely(name), names, 1)
     if near:
-        raise DataError(f"There is no column “{name}”. Did you mean {quoted(near[0])}?")
+        raise DataError(f"There is no column “{name}”. Did you mean {quoted(names[near[0]])}?")
     raise DataError(f"There is no column {'' if is_bracketed else 'or function '}“{name}”.")
+
+
+def _short_name(column: Column) -> str:
+    return re.split(r"[(\[]", column.name)[0]
 
 
 def _loosely(name: str) -> str:

@@ -1,6 +1,7 @@
 """Moves work between the workspace and the disk or the clipboard.
 
 - `loading` brings in a table. The open data stays as it is until the new data has been read whole.
+- `carrying_over` keeps the settings when a table is read again, and `watching` notices that its file has changed.
 - `documents` has New, Open, Save and the examples, and takes care of unsaved work.
 - `autosave` keeps a copy of unsaved work, in a file of its own for each window.
 - `handouts` copies a Python script and saves a report. `report` decides what that says, and `report_page` writes it.

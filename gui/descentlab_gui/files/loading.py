@@ -1,21 +1,45 @@
 """Brings data into the workspace: from a file, the clipboard, a formula or the built-in sets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from descentlab.common.cancelling import Checkpoint
+from descentlab.common.errors import DataError
+from descentlab.common.wording import counted
 from descentlab.data.formula import Formula
 from descentlab.project.setup import Setup, Source, built_in, read_source, suggested
 from descentlab.reading.options import AmbiguousData, ReadOptions
+from descentlab_gui.files.carrying_over import Carried, carried_over, is_same_file, is_same_table
+from descentlab_gui.files.watching import FileWatch
 from descentlab_gui.state.jobs import Job, Work
 from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.cell_text import OWN_CELLS
 from descentlab_gui.window import dialogs
+
+_BEYOND_ANY_FILE = 10**9  # As a last line.
+
+
+class _Request(NamedTuple):
+    origin: Path | bytes
+    options: ReadOptions
+    purpose: Literal["open", "correct", "reload"]
+    stack: bool = True
+    keeps_last_line: bool = False  # Whether the person has been asked about it since the file changed.
+
+    @property
+    def name(self) -> str:
+        return self.origin.name if isinstance(self.origin, Path) else "the pasted table"
+
+
+class _CutOff(AmbiguousData):
+    """The file was read, but perhaps not all of it."""
 
 
 class Loader(QObject):
@@ -30,6 +54,7 @@ class Loader(QObject):
         self._workspace = workspace
         self._window = window
         self.job = Job(self)
+        self.watch = FileWatch(workspace, self)
         self.name = ""
         self.share = 0.0
         self._waiting: Callable[[], object] | None = None
@@ -43,6 +68,11 @@ class Loader(QObject):
         else:
             action()
 
+    @property
+    def can_reload(self) -> bool:
+        source = self._workspace.setup.source
+        return bool(source.path) and source.reading is not None
+
     def use_built_in(self, key: str) -> None:
         self.job.cancel()
         self._adopt(built_in(key))
@@ -52,58 +82,102 @@ class Loader(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._read(path.absolute(), ReadOptions(), None)
+        self._read(_Request(path.absolute(), ReadOptions(), "open"))
 
     def paste(self, text: str | None = None) -> None:
-        if (text := QGuiApplication.clipboard().text() if text is None else text).strip():
-            self._read(text.encode(errors="replace"), ReadOptions(), None)
+        clipboard = QGuiApplication.clipboard()
+        if text is None and (content := clipboard.mimeData()) and content.hasFormat(OWN_CELLS):
+            # Whoever copies cells in a grid and then pastes seldom means to replace the table by them.
+            remedy = "Use them as a new table", partial(self.paste, clipboard.text())
+            self.refused.emit("These cells were copied here, where a table cannot be edited.", [remedy])
+        elif (text := clipboard.text() if text is None else text).strip():
+            self._read(_Request(text.encode(errors="replace"), ReadOptions(), "open"))
         else:
             self.refused.emit("There is nothing to paste. Copy some cells of a spreadsheet first.", [])
 
     def read_again(self, options: ReadOptions, stack: bool = True) -> None:
         """With corrections. Settings are kept, and so is the role of each column that comes out the same."""
         source = self._workspace.setup.source
-        self._read(source.pasted or Path(source.path), options, self._workspace.setup, stack)
+        self._read(_Request(source.pasted or Path(source.path), options, "correct", stack))
+
+    def reload(self) -> None:
+        """Read the file as it is now, with the same corrections and settings."""
+        if self.can_reload:
+            source = self._workspace.setup.source
+            self._read(_Request(Path(source.path), source.asked or ReadOptions(), "reload", source.stacked))
 
     def use_formula(self, formula: Formula | None = None) -> None:
-        before = self._workspace.setup if formula else None
+        before = self._workspace.setup
         chosen = formula or Formula()
+
+        def work(_: Checkpoint) -> Carried:
+            source = Source(chosen.table(), formula=chosen)
+            return carried_over(source, before, reloading=False) if formula else Carried(suggested(source))
+
         self._workspace.view_wanted.emit("Data")
-        self._start(
-            "the formula", lambda _: _carried_over(Source(chosen.table(), formula=chosen), before), self._failed
-        )
+        self._start("the formula", work, lambda carried: self._adopt(*carried), self._failed)
 
-    def _read(self, origin: Path | bytes, options: ReadOptions, before: Setup | None, stack: bool = True) -> None:
-        name = origin.name if isinstance(origin, Path) else "the pasted table"
+    def _read(self, request: _Request) -> None:
+        before = self._workspace.setup
+        if request.purpose != "open" and request.origin != (before.source.pasted or Path(before.source.path)):
+            return  # It answers a question about data that is no longer open.
 
-        def work(checkpoint: Checkpoint) -> Setup:
+        def work(checkpoint: Checkpoint) -> Carried:
             def progress(share: float) -> None:
                 self.share = share
                 checkpoint()
 
-            return _carried_over(read_source(origin, options, progress, stack), before)
+            source = read_source(request.origin, request.options, progress, request.stack)
+            if request.purpose == "open":
+                return Carried(suggested(source))
+            if not (request.keeps_last_line or is_same_file(before.source, source)):
+                _check_nothing_is_cut_off(request, before.source, source, progress)
+            return carried_over(source, before, reloading=request.purpose == "reload")
 
         def failed(error: Exception) -> None:
             choices = error.choices if isinstance(error, AmbiguousData) else ()
-            remedies = [(label, lambda o=chosen: self._read(origin, o, before, stack)) for label, chosen in choices]
-            self.refused.emit(f"Could not read {name}. {error}", remedies)
+            asked = request._replace(keeps_last_line=request.keeps_last_line or isinstance(error, _CutOff))
+            remedies = [(label, partial(self._read, asked._replace(options=options))) for label, options in choices]
+            opening = "" if isinstance(error, _CutOff) else f"Could not read {request.name}. "
+            self.refused.emit(f"{opening}{error}", remedies)
 
-        self._start(name, work, failed)
+        self._start(request.name, work, partial(self._arrived, request, before), failed)
 
-    def _start(self, name: str, work: Work, failed: Callable[[Exception], None]) -> None:
+    def _start(
+        self, name: str, work: Work, deliver: Callable[[Carried], None], failed: Callable[[Exception], None]
+    ) -> None:
         self.name = name
         self.share = 0.0
         self._succeeded = False
-        self.job.start(work, self._adopt, failed)
+        self.job.start(work, deliver, failed)
         self.began.emit()
 
     def _failed(self, error: Exception) -> None:
         self.refused.emit(str(error), [])
 
-    def _adopt(self, setup: Setup) -> None:
+    def _arrived(self, request: _Request, before: Setup, carried: Carried) -> None:
+        setup, changes = carried
+        if request.purpose == "open":
+            self._adopt(setup)
+            self._workspace.view_wanted.emit("Data")
+        elif self._workspace.setup != before:
+            self._read(request)  # What was changed during the reading must be carried over too.
+        elif request.purpose == "correct":
+            self._adopt(setup, changes)
+        elif request.options == before.source.asked and is_same_table(before.source.table, setup.source.table):
+            # The old table stays, so that its runs stay in sight.
+            self.watch.accept()
+            self._adopt(before, [f"The table in {request.name} has not changed."])
+        else:
+            size = f"{counted(setup.source.table.n_rows, 'row')}, where there were {before.source.table.n_rows:,}"
+            self._adopt(setup, [f"Reloaded {request.name}: {size}.", *changes])
+
+    def _adopt(self, setup: Setup, sentences: Sequence[str] = ()) -> None:
         self._workspace.edit(setup=setup)
         self._succeeded = True
         self.loaded.emit(setup.source.path)
+        if sentences:
+            self._workspace.tell(" ".join(sentences))
 
     def _do_what_waits(self) -> None:
         action = self._waiting
@@ -112,20 +186,23 @@ class Loader(QObject):
             action()
 
 
-def _carried_over(source: Source, before: Setup | None) -> Setup:
-    fresh = suggested(source)
-    if before is None:
-        return fresh
-    old_columns = [(column.name, column.kind) for column in before.source.table.columns]
-    new_columns = [(column.name, column.kind) for column in source.table.columns]
-    if old_columns == new_columns:
-        return replace(before, source=source)
-    # A formula's last column is always its target, whatever that column was before.
-    old_roles = {} if source.formula else dict(zip(old_columns, before.recipe.roles, strict=True))
-    kept = [old_roles.get(column) for column in new_columns]
-    if "target" not in kept:
-        recipe = replace(before.recipe, roles=fresh.recipe.roles, series=fresh.recipe.series, lags=fresh.recipe.lags)
-        return replace(before, source=source, recipe=recipe)
-    guessed = ["ignored" if role == "target" else role for role in fresh.recipe.roles]
-    roles: Any = tuple(role or guess for role, guess in zip(kept, guessed, strict=True))
-    return replace(before, source=source, recipe=replace(before.recipe, roles=roles))
+def _check_nothing_is_cut_off(request: _Request, old: Source, new: Source, progress: Callable[[float], None]) -> None:
+    """A last line that was chosen for the file as it was may now fall among its rows."""
+    last_line = request.options.last_line
+    if last_line is None or old.asked is None or last_line != old.asked.last_line:
+        return
+    try:
+        whole = read_source(
+            request.origin, replace(request.options, last_line=_BEYOND_ANY_FILE), progress, request.stack
+        )
+        if whole.table.n_rows <= new.table.n_rows:
+            return
+    except DataError:
+        pass  # There is something below, although it does not read as more of the same rows.
+    raise _CutOff(
+        f"{request.name} has changed, and it goes on below line {last_line:,}, which was set as its last line of data.",
+        (
+            ("Read to the end", replace(request.options, last_line=None)),
+            (f"Stop at line {last_line:,}", request.options),
+        ),
+    )

@@ -30,6 +30,7 @@ class StatusBar(QStatusBar):
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self.refresh)
         loader.began.connect(self._timer.start)
+        loader.job.idle.connect(self.refresh)
         workspace.changed.connect(self.refresh)
         self.refresh()
 

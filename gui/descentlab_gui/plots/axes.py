@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 from math import ceil, floor, log10
 from typing import Any, NamedTuple
 
@@ -36,6 +37,9 @@ LARGEST_POWER = 300
 # A range that is narrower than this share of its values is a single value, but for rounding.
 _POINT_SHARE = 1e-12
 _LONGEST_NAME = 22  # Letters in the label of a named tick.
+_SHORTEST_NAME = 5  # A name is cut to no fewer letters than this.
+_LINES_FOR_MORE_TICKS = 5  # An axis that is shorter than this many lines of text has no room for more.
+_LABEL_GAP = 3  # Pixels.
 # A logarithmic axis of fewer decades than this may hold no power of ten, so it gets evenly spaced values.
 _FEWEST_DECADES = 0.95
 # Between these powers of ten a label is short enough to be written out.
@@ -92,6 +96,10 @@ def ticks(axis: Axis, low: float, high: float, room: int) -> Ticks:
     if axis.log:
         return _logarithmic(max(low, -LARGEST_POWER), min(high, LARGEST_POWER), room)
     return _even(low, high, room, axis.whole)
+
+
+def _within(found: Ticks, low: float, high: float) -> Ticks:
+    return [(place, text) for place, text in found if low <= place <= high]
 
 
 def _named(names: Sequence[str], room: int) -> Ticks:
@@ -229,7 +237,28 @@ class AxisItem(pg.AxisItem):  # type: ignore[misc]
         line = QFontMetrics(self.font()).height()
         room = max(4, int(size / (line * (3.4 if self.orientation == "bottom" else 1.5))))
         low, high = sorted((low, high))
-        return [(place, text) for place, text in ticks(self.axis, low, high, room) if low <= place <= high]
+        found = _within(ticks(self.axis, low, high, room), low, high)
+        # A label at the very end of an axis is not drawn, and one label alone gives no scale.
+        end = line * (high - low) / max(size, 1) / (1 if self.orientation == "bottom" else 2)
+        if len(_within(found, low + end, high - end)) < 2 and size > _LINES_FOR_MORE_TICKS * line:
+            found = _within(ticks(self.axis, low, high, int(1.5 * room)), low, high)
+        return self._spaced(found, size / (high - low)) if self.orientation == "bottom" and len(found) > 1 else found
+
+    def _spaced(self, found: Ticks, pixels_per_unit: float) -> Ticks:
+        """On a short axis labels would run into each other. Numbers are then thinned, and names cut short too."""
+        metrics = QFontMetrics(self.font())
+        pitch = max(min(after - before for (before, _), (after, _) in pairwise(found)) * pixels_per_unit, 1.0)
+        widest = max(metrics.horizontalAdvance(text) for _, text in found)
+        if self.axis.names:
+            widest = min(widest, _SHORTEST_NAME * metrics.averageCharWidth())
+        every = ceil((widest + _LABEL_GAP) / pitch)
+        room = ceil(every * pitch) - _LABEL_GAP + 1
+        if not self.axis.names:
+            return found[::every]
+        return [
+            (place, metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+            for place, text in found[every // 2 :: every]
+        ]
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self._ticks(low, high, size))

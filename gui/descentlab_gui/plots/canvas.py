@@ -125,6 +125,7 @@ class Canvas(QWidget):
         if (before.x.log, before.y.log) != (picture.x.log, picture.y.log):
             self._wipe()
         if _what_is_plotted(before) != _what_is_plotted(picture):
+            self.readout.hide()
             self.moved_by_user = False
             self._ranges = None
         if (before.message, bool(before.marks)) != (picture.message, bool(picture.marks)):

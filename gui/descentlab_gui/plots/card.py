@@ -13,7 +13,7 @@ from descentlab_gui.plots.legend import Legend
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.plots.picking import BoxToggle, RowPicker
 from descentlab_gui.widgets.controls import ElidedLabel, IconButton, Notice
-from descentlab_gui.widgets.layout import column, row
+from descentlab_gui.widgets.layout import boxed, column, row
 from descentlab_gui.widgets.looks import named, styled
 from descentlab_gui.window import dialogs
 
@@ -45,7 +45,8 @@ class Card(QFrame):
         self.header = row(self.title, (self.legend, 1), self._more, gap=6)
         self.body = row((body, 1), gap=0)
         self.header.setContentsMargins(4, 0, 0, 0)
-        self.rows = column(self.header, self.problem, (self.body, 1), margin=6, gap=2)
+        self._heading = boxed(self.header)
+        self.rows = column(self._heading, self.problem, (self.body, 1), margin=6, gap=2)
         self.setLayout(self.rows)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._pop_up)
@@ -53,6 +54,12 @@ class Card(QFrame):
     @property
     def figure(self) -> export.Figure:
         return export.Figure(self.title.text(), self.picture, self.paint_print)
+
+    def leave_bare(self) -> None:
+        """For one of several small figures that share a frame and a title. Its menu stays on the right button."""
+        styled(self, "")
+        self._heading.hide()
+        self.rows.setContentsMargins(0, 0, 0, 0)
 
     def add_control(self, control: QWidget) -> None:
         self.header.insertWidget(self.header.count() - 1, control)

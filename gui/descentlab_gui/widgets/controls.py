@@ -34,6 +34,13 @@ def button(text: str, explanation: str, action: Callable[[], object] | None, loo
     return styled(made, look)
 
 
+def link(text: str, explanation: str, action: Callable[[], object]) -> QToolButton:
+    made = named(QToolButton(), text, explanation)
+    made.setText(unmarked(text))
+    made.clicked.connect(lambda: action())
+    return styled(made, "link")
+
+
 class IconButton(QToolButton):
     def __init__(self, icon: str, name: str, action: Callable[[], object] | None = None) -> None:
         super().__init__()

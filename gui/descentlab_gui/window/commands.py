@@ -51,6 +51,7 @@ class Commands(QObject):
         self.stop.setEnabled(bool(runner.runs) or self._long_tasks.busy)
         self.continue_training.setEnabled(workspace.can_continue)
         self.autofit.setEnabled(not self._long_tasks.searching.busy)
+        self.reload.setEnabled(self._window.loader.can_reload)
         self.undo.setEnabled(workspace.can_undo)
         self.redo.setEnabled(workspace.can_redo)
         self.hide_labels.setChecked(workspace.project.hide_labels)
@@ -79,6 +80,7 @@ class Commands(QObject):
         documents = self._window.documents
         self.new = self._add(menu, "&New project", "Ctrl+N", documents.new)
         self.open = self._add(menu, "&Open…", "Ctrl+O", documents.browse)
+        self.reload = self._add(menu, "Re&load the data file", "Ctrl+Shift+R", window.loader.reload)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list(recent, documents.recent, lambda path: path.name, documents.open))
         kept = menu.addMenu("Restore &unsaved work")

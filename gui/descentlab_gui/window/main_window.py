@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self.training = TrainingView(workspace)
         self.alert = Notice()
         self.offer = Notice("notice")
+        self.file_news = Notice("notice")
         self._views: dict[str, QWidget] = {}
         self._slots: dict[str, QLayout] = {}  # Where each view goes, once it has been made.
         self._lay_out()
@@ -78,7 +79,7 @@ class MainWindow(QMainWindow):
             self.tabs.addTab(page, name)
         self._stack = split((self.tabs, 540), (self.runs, 115), vertical=True)
         self._stack.setStretchFactor(0, 1)
-        middle = column(self.alert, self.offer, (self._stack, 1), gap=4)
+        middle = column(self.alert, self.offer, self.file_news, (self._stack, 1), gap=4)
         middle.setContentsMargins(GAP - 2, 4, GAP, GAP)
         self._sides = split((self.setup, _SETUP_WIDTH), (boxed(middle), 1080), vertical=False)
         self._sides.setStretchFactor(1, 1)
@@ -187,9 +188,14 @@ class MainWindow(QMainWindow):
         self.long_tasks.surface_wanted.connect(self.training.surface.reset_view)
         self.loader.refused.connect(self.warn)
         self.loader.loaded.connect(self.alert.hide)
+        self.loader.watch.news.connect(self._offer_reload)
         self.documents.problem.connect(self.warn)
         self.handouts.problem.connect(self.warn)
         self.documents.opened.connect(self._opened)
+
+    def _offer_reload(self, name: str) -> None:
+        remedies: list[Remedy] = [("Reload it", self.loader.reload), ("Not now", self.loader.watch.accept)]
+        self.file_news.say(name and f"{name} has changed since it was read.", remedies)
 
     def _make_view(self, name: str) -> QWidget:
         if name == "Compare":
@@ -207,7 +213,7 @@ class MainWindow(QMainWindow):
         if name == "Data":
             from descentlab_gui.views.data.view import DataView
 
-            return DataView(self.workspace, self.loader)
+            return DataView(self.workspace, self.loader, self.commands.autofit)
         return self.training
 
     def _show_current_view(self) -> None:

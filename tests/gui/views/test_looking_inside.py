@@ -187,7 +187,7 @@ def test_every_plot_of_every_view_can_be_saved(lab, tmp_path):
     drawn = [card for card in lab.window.findChildren(Card) if card.picture.marks]
     assert len(drawn) >= 18
     for i, card in enumerate(drawn):
-        for action in card.menu.actions()[1:4:2]:
+        for action in [each for each in card.menu.actions() if "SVG" in each.text() or "CSV" in each.text()]:
             lab.will_choose(tmp_path / str(i))
             action.trigger()
         assert len((tmp_path / f"{i}.csv").read_text("utf-8").splitlines()) > 2

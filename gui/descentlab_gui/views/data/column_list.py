@@ -23,6 +23,7 @@ _KINDS = {"number": "Number", "category": "Category", "time": "Time", "text": "T
 _COLUMNS = {
     "Column": "Select several and right-click to give them all one role.",
     "Role": "Targets are predicted from inputs. Time orders a series. A split column says train, validation or test. "
+    "Rows that share the value of a group column, such as measurements of one specimen, are held out together. "
     "A weight says how much its row counts: 2 is as if the row stood twice.",
     "Read as": "Each value of a category becomes an input of its own.",
     "Range": "",
@@ -105,7 +106,7 @@ class ColumnList(ResultTable):
         self.kind_lists[i] = kind
         role.choose(setup.recipe.roles[i])
         kind.choose(column.kind)
-        kind.setEnabled(setup.source.reading is not None and not setup.source.stacked)
+        kind.setEnabled(setup.source.reading is not None and not (setup.source.stacked or column.formula))
         self.setItemWidget(item, _ROLE_COLUMN, role)
         self.setItemWidget(item, _KIND_COLUMN, kind)
 

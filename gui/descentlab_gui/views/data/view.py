@@ -1,33 +1,43 @@
 """The Data view: the table as it was read, what was assumed, and the controls that correct it."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QTreeWidgetItem, QWidget
 
 from descentlab.common.options import declared
 from descentlab.common.wording import counted
-from descentlab.project.setup import Source, built_in_settings
 from descentlab.reading.options import ReadOptions
 from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.data.column_list import ColumnList
+from descentlab_gui.views.data.gallery import Gallery
+from descentlab_gui.views.data.new_column import NewColumnForm
+from descentlab_gui.views.data.notes import NoteList
+from descentlab_gui.views.data.row_grid import RowGrid
+from descentlab_gui.views.data.target_bar import TargetBar
 from descentlab_gui.views.view import View
-from descentlab_gui.widgets.controls import Choice, ElidedLabel, Remedy, button
+from descentlab_gui.widgets.controls import Choice, ElidedLabel, link
 from descentlab_gui.widgets.forms.options_form import OptionsForm
-from descentlab_gui.widgets.layout import boxed, card, clear, column, row, scrolling, split
+from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling, split
 from descentlab_gui.widgets.looks import label
-from descentlab_gui.widgets.table_grid import TableGrid
+
+_ROWS_TAB = 1
 
 
 class DataView(View):
-    def __init__(self, workspace: Workspace, loader: Loader) -> None:
+    def __init__(self, workspace: Workspace, loader: Loader, autofit: QAction) -> None:
         super().__init__(workspace)
         self._loader = loader
-        self._noted: object = None
+        self.bar = TargetBar(workspace, autofit)
+        self.gallery = Gallery(workspace)
+        self.new_column = NewColumnForm(workspace)
         self.columns = ColumnList(workspace, self._change_kind)
-        self.grid = TableGrid("The table")
+        self.grid = RowGrid(workspace)
         self._size = ElidedLabel("muted")
-        self.notes = column(gap=6)
+        self.notes = NoteList(workspace, loader)
         self.sheet = Choice(
             "Sheet",
             "The sheet of the workbook that holds the table.",
@@ -44,19 +54,38 @@ class DataView(View):
         )
         self._formula = boxed(column(label("Formula", "title"), self.formula, gap=6))
         assumed = label("What was assumed", "title")
-        side = scrolling(boxed(column(self._formula, assumed, self.notes, self._reading, None, gap=10, margin=2)))
-        side.setMinimumWidth(270)
-        rows = card("", row(label("Rows", "title"), (self._size, 1)), (self.grid, 1))
-        tables = split((card("Columns", (self.columns, 1)), 320), (rows, 320), vertical=True)
-        parts = split((tables, 740), (card("", side), 320), vertical=False)
+        forms = column(self.new_column, self._formula, assumed, self.notes, self._reading, None, gap=10, margin=2)
+        self._side = scrolling(boxed(forms))
+        self._side.setMinimumWidth(250)
+        middle = split((self.gallery, 330), (self._tables(), 270), vertical=True)
+        parts = split((middle, 770), (card("", self._side), 290), vertical=False)
         parts.setStretchFactor(0, 1)
-        self.setLayout(column(parts))
+        self.setLayout(column(self.bar, (parts, 1)))
+        self.columns.itemClicked.connect(self._insert_name)
+        self.new_column.closed.connect(self._add.setFocus)
+        workspace.picked.wanted_in_table.connect(self._show_picked)
+
+    def _tables(self) -> QWidget:
+        self._add = link("Add a column…", "Work out a new column from the others, by a formula.", self._begin_column)
+        self._reload = link("Reload", "Read the file again, and keep the settings. (Ctrl+Shift+R)", self._loader.reload)
+        self.tabs = QTabBar()
+        self.tabs.setAccessibleName("Columns or rows")
+        pages = QStackedWidget()
+        for page, title, explanation in (
+            (self.columns, "Columns", "Give each column its role."),
+            (self.grid, "Rows", "Sort, select and copy rows."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(title), explanation)
+            pages.addWidget(page)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        header = row(self.tabs, (self._size, 1), self._add, self._reload)
+        return boxed(column(header, (pages, 1), margin=6, gap=2), "card")
 
     def refresh(self) -> None:
         source = self.workspace.setup.source
-        dataset = self.workspace.dataset
-        self.columns.refresh()
-        self.grid.show_table(source.table)
+        for part in (self.bar, self.gallery, self.columns, self.grid, self.notes, self.new_column):
+            part.refresh()
+        self._reload.setVisible(self._loader.can_reload)
         self._size.say(
             f"{source.table.name}: {counted(source.table.n_rows, 'row')}, "
             f"{counted(len(source.table.columns), 'column')}"
@@ -71,28 +100,18 @@ class DataView(View):
             self.sheet.offer({name: name for name in source.reading.sheets})
             self.sheet.choose(source.reading.used.sheet)
             self._found.setText(_found(source.reading.used))
-        if (source, dataset) != self._noted:
-            self._noted = source, dataset
-            self._list_notes(source, dataset.notes if dataset else ())
 
-    def _list_notes(self, source: Source, more: tuple[str, ...]) -> None:
-        remedies: dict[str, Remedy] = {}
-        for assumption in source.reading.assumptions if source.reading else ():
-            if assumption.undo:
-                remedies[assumption.text] = assumption.undo_label, partial(self._read_again, assumption.undo)
-        if source.stacked:
-            remedies[source.table.notes[-1]] = (
-                "Keep the columns",
-                partial(self._loader.read_again, source.asked or ReadOptions(), stack=False),
-            )
-        about = [built_in_settings(source.built_in)["about"]] if source.built_in else []
-        clear(self.notes)
-        for text in [*about, *source.table.notes, *more] or ["Nothing was skipped or assumed."]:
-            note = column(label(text, wrap=True), margin=7, gap=5)
-            if text in remedies:
-                name, undo = remedies[text]
-                note.addLayout(row(button(name, "Read the file again without this.", undo), None))
-            self.notes.addWidget(boxed(note, "notice"))
+    def _show_picked(self) -> None:
+        self.tabs.setCurrentIndex(_ROWS_TAB)
+        self.grid.setFocus()
+        QTimer.singleShot(0, self, self.grid.scroll_to_picked)  # A grid that was hidden does not know its height yet.
+
+    def _begin_column(self) -> None:
+        self.new_column.begin()
+        self._side.verticalScrollBar().setValue(0)
+
+    def _insert_name(self, item: QTreeWidgetItem) -> None:
+        self.new_column.insert(item.text(0))
 
     def _read_again(self, options: ReadOptions) -> None:
         self._loader.read_again(options, self.workspace.setup.source.stacked)

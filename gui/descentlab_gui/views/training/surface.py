@@ -291,6 +291,8 @@ class SurfacePlot(Plot):
         self.refresh()
 
     def _start_here(self, a: float, b: float, mark: object) -> None:
+        if self._workspace.preparing:
+            return  # The surface on show is still that of the data before.
         if self.mode.value != "two" or not self.drawn or self.drawn.scene.mode != "two":
             return
         setup = self._workspace.setup

@@ -1,0 +1,57 @@
+"""The recipe that follows when a person chooses another column to predict."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from descentlab.common.errors import DataError
+from descentlab.data.leaks import is_made_from, sources_of
+from descentlab.data.recipe import Recipe
+from descentlab.data.roles import Role
+from descentlab.data.series import timeline
+from descentlab.reading.table import Column, Table
+
+# As when roles are first guessed, a series has this many rows, and this correlation with its previous value.
+_SHORTEST_SERIES = 30
+_SMOOTH = 0.7
+
+
+def with_target(table: Table, recipe: Recipe, target: Column) -> Recipe:
+    """The old targets become inputs, unless they would give the new one away."""
+    before = dict(zip(table.columns, recipe.roles, strict=True))
+    if [column for column, role in before.items() if role == "target"] == [target]:
+        return recipe
+    roles = {column: _role_beside(target, column, role) for column, role in before.items()}
+    times = [column for column, role in roles.items() if role == "time"]
+    if "input" not in roles.values():
+        series = recipe.series
+    else:
+        # Without a time, the rows may just be sorted, so smoothness alone does not make them a series.
+        series = bool(times or recipe.series) and before[target] != "time" and _follows_its_past(target, times)
+    return replace(recipe, roles=tuple(roles.values()), series=series)
+
+
+def _role_beside(target: Column, column: Column, role: Role) -> Role:
+    if column is target:
+        return "target"
+    if role not in ("input", "target"):
+        return role
+    if is_made_from(column, target):
+        return "ignored"
+    if role == "target" and (column.kind == "text" or sources_of(column) & sources_of(target)):
+        return "ignored"
+    return "input"
+
+
+def _follows_its_past(target: Column, times: list[Column]) -> bool:
+    if target.kind != "number":
+        return False
+    try:
+        values = target.values[timeline(times, len(target.values)).order]
+    except DataError:
+        return False
+    values = values[~np.isnan(values)]
+    if len(values) < _SHORTEST_SERIES:
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.asarray(np.corrcoef(values[1:], values[:-1]))[0, 1] > _SMOOTH)

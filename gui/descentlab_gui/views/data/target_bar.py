@@ -1,0 +1,67 @@
+"""The bar at the top of the Data view: what is predicted from what, and the button that starts Auto-fit."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame
+
+from descentlab.common.wording import counted
+from descentlab.data.recipe import Recipe
+from descentlab.data.retargeting import with_target
+from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
+from descentlab_gui.widgets.layout import column, row
+from descentlab_gui.widgets.looks import label, styled
+
+_WIDEST_TARGET = 400
+_NOT_ONE_COLUMN = ""  # Stands in the list for no target, or for several. No column has this name.
+
+
+class TargetBar(QFrame):
+    def __init__(self, workspace: Workspace, autofit: QAction) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._workspace = workspace
+        self._autofit = autofit
+        explanation = "The column to predict. To predict several, give each the role Target in the list of columns."
+        self.target = Choice("Target", explanation, {}, self._choose, width=6)
+        self.inputs = ElidedLabel("title")
+        self.fit = button("Auto-fit", "Search for the best model of this data. (F9)", autofit.trigger, "primary")
+        self.fit.setAccessibleName("Auto-fit this table")
+        self.problem = Notice()
+        sentence = row(label("Predict", "title"), self.target, (self.inputs, 1), self.fit)
+        sentence.setContentsMargins(4, 0, 0, 0)
+        self.setLayout(column(sentence, self.problem, margin=6, gap=6))
+        autofit.enabledChanged.connect(self._enable)
+
+    def refresh(self) -> None:
+        workspace = self._workspace
+        recipe = workspace.setup.recipe
+        given = list(zip(workspace.setup.source.table.columns, recipe.roles, strict=True))
+        targets = [each.name for each, role in given if role == "target"]
+        offered = {each.name: each.name for each, role in given if each.kind == "number" or role == "target"}
+        if len(targets) != 1:
+            offered = {_NOT_ONE_COLUMN: counted(len(targets), "target") if targets else "Choose a column"} | offered
+        self.target.offer(offered)
+        self.target.choose(targets[0] if len(targets) == 1 else _NOT_ONE_COLUMN)
+        text_width = self.fontMetrics().size(Qt.TextFlag.TextSingleLine, self.target.currentText()).width()
+        self.target.setMinimumWidth(min(text_width + 40, _WIDEST_TARGET))
+        self.inputs.say(f"from {_inputs_in_words(recipe)}")
+        if not workspace.nearly_ready:
+            self.problem.say(workspace.problems.get("data", ""))
+            self._enable()
+
+    def _enable(self) -> None:
+        self.fit.setEnabled(self._autofit.isEnabled() and "data" not in self._workspace.problems)
+
+    def _choose(self, name: str) -> None:
+        setup = self._workspace.setup
+        if name != _NOT_ONE_COLUMN:
+            self._workspace.configure(recipe=with_target(setup.source.table, setup.recipe, setup.source.table[name]))
+
+
+def _inputs_in_words(recipe: Recipe) -> str:
+    count = recipe.roles.count("input")
+    if not recipe.series:
+        return counted(count, "input")
+    past = "its last value" if recipe.lags == 1 else f"its last {recipe.lags:,} values"
+    return f"{past} and {counted(count, 'input')}" if count else past

@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
@@ -15,6 +15,9 @@ from descentlab_gui.window.commands import VIEWS
 from descentlab_gui.window.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
+NO_KEYS = Qt.KeyboardModifier.NoModifier
+CTRL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def pause(milliseconds):
@@ -158,8 +161,26 @@ class Driver:
         pause(20)
         return plot.canvas.readout.text()
 
-    def click_plot(self, plot, x, y):
-        QTest.mouseClick(plot.canvas.widget.viewport(), LEFT, pos=self.spot(plot, x, y))
+    def click_plot(self, plot, x, y, keys=NO_KEYS):
+        QTest.mouseClick(plot.canvas.widget.viewport(), LEFT, keys, self.spot(plot, x, y))
+        self.settle()
+
+    def drag(self, plot, start, end, keys=NO_KEYS):
+        viewport, first, last = plot.canvas.widget.viewport(), self.spot(plot, *start), self.spot(plot, *end)
+        QTest.mousePress(viewport, LEFT, keys, first)
+        for spot in ((first + last) / 2, last):
+            pause(20)  # pyqtgraph drops moves that come too quickly.
+            QTest.mouseMove(viewport, spot)
+        QTest.mouseRelease(viewport, LEFT, keys, last)
+        self.settle()
+
+    def click_cell(self, grid, row, column, keys=NO_KEYS):
+        QTest.mouseClick(grid.viewport(), LEFT, keys, grid.visualRect(grid.model().index(row, column)).center())
+        self.settle()
+
+    def click_heading(self, grid, column):
+        header = grid.horizontalHeader()
+        QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(column) + 20, 10))
         self.settle()
 
     def start_endless_run(self):

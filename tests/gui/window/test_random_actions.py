@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from driving import pause, until
-from PySide6.QtCore import QEvent, Qt
+from driving import LEFT, pause, until
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 from samples import write_plant
@@ -84,6 +84,7 @@ class Monkey:
             self.command: 26, self.type: 14, self.pick: 14, self.click: 12, self.view: 8, self.select: 4, self.plot: 5,
             self.slide: 3, self.wait: 6, self.open: 2.5, self.save: 1.5, self.example: 1, self.reopen: 0.4,
             self.open_own_project: 1.5, self.other_window: 1.5, self.autofit_twice: 0.7, self.save_in_both: 0.7,
+            self.select_rows: 5, self.exclude: 4, self.sort: 2, self.add_column: 2, self.reload: 2,
         }  # fmt: skip
         self._actions, self._weights = list(weights), list(weights.values())
 
@@ -157,6 +158,41 @@ class Monkey:
             QTest.keyClick(
                 canvas, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Left, Qt.Key.Key_Home])
             )
+
+    def select_rows(self):
+        if canvas := self.any_of(Canvas):
+            keys = self.random.choice([Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier, Qt.ShiftModifier])
+            start, end = (canvas.rect().center() * self.random.uniform(0.4, 1.6) for _ in range(2))
+            QTest.mousePress(canvas.widget.viewport(), LEFT, keys, start)
+            QTest.mouseRelease(canvas.widget.viewport(), LEFT, keys, end if keys == Qt.ShiftModifier else start)
+
+    def exclude(self):
+        commands = self.lab.window.row_commands
+        self.random.choice([commands.exclude] * 4 + self.lab.workspace.picked.commands).trigger()
+
+    def sort(self):
+        self.lab.window.show_view("Data")
+        view = self.lab.window.view("Data")
+        view.tabs.setCurrentIndex(1)
+        spot = QPoint(self.random.randrange(10, 250), 10)
+        QTest.mouseClick(view.grid.horizontalHeader().viewport(), LEFT, pos=spot)
+        QTest.mouseClick(view.grid.viewport(), LEFT, pos=spot + QPoint(0, self.random.randrange(100)))
+        view.grid.copy(with_headings=True)
+
+    def add_column(self):
+        self.lab.window.show_view("Data")
+        form = self.lab.window.view("Data").new_column
+        form.begin()
+        form.formula.setText(self.random.choice(["", "1 / ", "2 ^ ", "1 - "]))
+        form.insert(self.random.choice(self.lab.workspace.setup.source.table.columns).name)
+        form.formula.returnPressed.emit()
+
+    def reload(self):
+        """Another program shuffles the file, and drops one of its rows."""
+        plant = self._files[0]
+        names, *rows = plant.read_text("utf-8").splitlines()
+        plant.write_text("\n".join([names, *self.random.sample(rows, max(len(rows) - 1, 40))]), "utf-8")
+        self.lab.window.commands.reload.trigger()
 
     def slide(self):
         if slider := self.any_of(QSlider):
@@ -251,6 +287,8 @@ class Monkey:
         window.training.surface.fill.setChecked(False)
         lab.settle()
         workspace = lab.workspace
+        assert workspace.picked.table is workspace.setup.source.table
+        assert workspace.excluded_rows.tolist() == list(workspace.setup.recipe.excluded)
         assert all(run.stop_reason for run in lab.runs)
         assert [row.stands_for for row in window.runs.table.rows] == list(workspace.project.entries)
         curves = {mark.key[0]: len(mark.y) for mark in window.training.gradient.picture.marks if isinstance(mark, Line)}

@@ -95,6 +95,16 @@ def test_a_saved_model_needs_only_the_original_columns(model, tmp_path):
         model.predict({"Water": 1.2, "Age in days": 1.5})
 
 
+@pytest.mark.parametrize("series", [{}, {"time": "t", "lags": 2, "input_lags": 2}])
+def test_the_training_file_itself_can_be_predicted_with_its_units_and_lags(tmp_path, series):
+    rows = "".join(f"{i},{i % 7 + 1} kg,{i % 5 + 1} L,{i % 9}.5\n" for i in range(60))
+    (path := tmp_path / "units.csv").write_text(f"t,m,v,y\n{rows}")
+    table = dl.add_column(dl.read_table(path), "density", "m / v")
+    model = dl.train(dl.prepare(table, target="y", inputs=["density"], **series), hidden=()).model
+    assert_allclose(model.raw(path), model.raw(table))
+    assert np.isfinite(model.raw(path)[2:]).all()
+
+
 def test_a_formula_in_a_model_file_is_only_ever_arithmetic(model, tmp_path):
     hostile = model.inputs[-1]._replace(formula=f"open({str(tmp_path / 'made')!r}, 'w')")
     model = replace(model, inputs=(*model.inputs[:-1], hostile))

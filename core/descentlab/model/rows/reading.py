@@ -17,7 +17,7 @@ from descentlab.data.series import Timeline, timeline
 from descentlab.data.variables import Variable
 from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
-from descentlab.model.rows.worked_out import completed, to_read
+from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
 from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
@@ -111,7 +111,10 @@ def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Row
     makes_lags = model.series_end is not None and not _can_make(model.inputs, names)
     variables = _sources(model.inputs) if makes_lags else model.inputs
     given = to_read(variables, names)
-    raw, faults = _read_columns(given, find(given, columns), writing, notes)
+    found = find(given, columns)
+    known = set(variables)
+    given = [v if v in known else with_given_unit(v, column, notes) for v, column in zip(given, found, strict=True)]
+    raw, faults = _read_columns(given, found, writing, notes)
     raw = completed(variables, given, raw)
     if makes_lags and model.series_end:
         line = _timeline(model.series_end, columns, len(raw), writing, notes)

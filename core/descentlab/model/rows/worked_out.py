@@ -4,6 +4,7 @@ A formula may come from anyone's model file, so it goes through the same restric
 """
 
 from collections.abc import Mapping, Sequence
+from statistics import mode
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.data.column_formula import ColumnFormula
 from descentlab.data.variables import Variable
-from descentlab.model.rows.cells import UNREADABLE
+from descentlab.model.rows.cells import UNREADABLE, as_text
 from descentlab.model.rows.given import has_all
+from descentlab.reading.notes import Notes
+from descentlab.reading.table import Column
+from descentlab.reading.values.cells import written_number
 
 # A smaller code for a missing value, such as -1, may well be a measurement in another column.
 _UNMISTAKABLE_CODE = 99
+_CELLS_FOR_UNIT = 400  # The first cells of a column, from which its unit is taken.
 
 
 def to_read(variables: Sequence[Variable], names: Sequence[str]) -> list[Variable]:
@@ -29,6 +34,17 @@ def to_read(variables: Sequence[Variable], names: Sequence[str]) -> list[Variabl
         for source in _formula_of(variable).sources:
             wanted.setdefault(source, Variable(source, 0.0, 0.0, codes=codes))
     return list(wanted.values())
+
+
+def with_given_unit(source: Variable, column: Column, notes: Notes) -> Variable:
+    """A model knows the units of its inputs only. Any other column is taken in the one that most of its cells carry."""
+    numbers = [number for number in map(written_number, as_text(column.values[:_CELLS_FOR_UNIT])) if number]
+    if source.known_unit or not numbers:
+        return source
+    unit = mode(number.unit for number in numbers)
+    if unit:
+        notes.add(f"Took “{source.name}” in {unit}. The model cannot check that it was trained on that unit.")
+    return source._replace(unit=unit)
 
 
 def completed(variables: Sequence[Variable], read: Sequence[Variable], raw: Floats) -> Floats:

@@ -175,6 +175,11 @@ def autofit(
     y: ArrayLike | None = None,
     *,
     sample_weight: ArrayLike | None = None,
+    group: ArrayLike | None = None,
+    coding: str | None = None,
+    drop_wild: bool | None = None,
+    find_repeats: bool | None = None,
+    bounded: bool | None = None,
     seed: int = 0,
     small: bool = False,
 ) -> Model:
@@ -183,8 +188,13 @@ def autofit(
         X              Inputs as (rows, inputs), or (rows,) for one input; or what `prepare` made, with no y.
         y              Targets as (rows,) or (rows, targets).
         sample_weight  (rows,). How much each row counts, in training and in judging.
+        group          (rows,). Rows with the same label, such as a specimen's id, are held out together.
         seed           The same data and seed give the same model.
         small          Give one small network, for a short formula. Otherwise the model is a mean of several.
+
+    It learns from all rows, but for test rows that a split column names. The model's `notes` give its score, and say
+    what was decided about repeats, wild values, the target's scale and its bounds. `coding`, `drop_wild`,
+    `find_repeats` and `bounded` overrule those, as in `prepare`.
 
     >>> x = np.linspace(-3, 3, 50)
     >>> model = dl.autofit(x, np.sin(x), small=True)
@@ -192,8 +202,17 @@ def autofit(
     array([0.8])
     """
     from descentlab.autofit.search import Search
+    from descentlab.data.arrays_as_table import through_a_table
 
-    return Search(_dataset(X, y, {"sample_weight": sample_weight}), seed).run(best=not small, small=small)
+    choices = {"coding": coding, "drop_wild": drop_wild, "find_repeats": find_repeats, "bounded": bounded}
+    choices = {name: value for name, value in choices.items() if value is not None}
+    if isinstance(X, Dataset) and (choices or group is not None):
+        raise OptionError(f"A prepared table has its own {next(iter(choices), 'group')}: give that to prepare.")
+    if isinstance(X, Dataset) or y is None:
+        dataset = _dataset(X, y, {"sample_weight": sample_weight})
+    else:
+        dataset = through_a_table(X, y, sample_weight, group, **choices)
+    return Search(dataset, seed).run(best=not small, small=small).model
 
 
 def register(member: type[Member]) -> type[Member]:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from descentlab.data.dataset import Dataset
     from descentlab.model.diagnostics import Assessment
-    from descentlab.model.model import Model
     from descentlab.reading.options import ReadOptions
+    from descentlab.reading.table import Table
 
 _EXIT_CODES = "Exit codes: 0 done; 1 a file or setting cannot be used; 2 the command is wrong; 130 interrupted."
 _DONE = 0
@@ -32,6 +32,7 @@ _COLUMN_OPTIONS = {
     "inputs": "the columns to predict from",
     "time": "the columns that give a series' time",
     "split": "a column that says train, validation or test",
+    "group": "a column, such as a specimen's id; rows that share its value are held out together",
     "weight": "a column of row weights; a row of weight 2 counts as that row twice",
 }
 
@@ -94,8 +95,9 @@ def _declare_fit(fit: argparse.ArgumentParser) -> None:
     fit.add_argument("-o", "--output", type=Path, help="the model file; by default the table's name with .dlmodel")
     for name, meaning in _COLUMN_OPTIONS.items():
         # A second --weight is kept, so that it is refused and does not silently replace the first.
-        how: dict[str, Any] = {"action": "append"} if name == "weight" else {"nargs": "+"}
+        how: dict[str, Any] = {"action": "append"} if name == "weight" else {"nargs": "*" if name == "group" else "+"}
         fit.add_argument(f"--{name}", metavar="COLUMN", help=meaning, **how)
+    fit.add_argument("--exclude", type=int, nargs="+", metavar="LINE", help="rows to leave out, by their lines")
     fit.add_argument("--small", action="store_true", help="the best single small network, for a short formula")
     fit.add_argument("--seed", type=int, default=0)
     network = fit.add_argument_group("one network")
@@ -192,8 +194,6 @@ def _read_options(asked: argparse.Namespace) -> "ReadOptions":
 
 
 def _fit(asked: argparse.Namespace) -> None:
-    from descentlab.data.prepare import pooled
-    from descentlab.model.diagnostics import assess
     from descentlab.reading.reader import read
 
     path = asked.output or asked.data.with_suffix(".dlmodel")
@@ -207,14 +207,21 @@ def _fit(asked: argparse.Namespace) -> None:
         raise OptionError("--small chooses its own network, so it cannot go with the settings of one.")
     with _bar("Reading") as bar:
         table = read(asked.data, _read_options(asked), progress=_mover(bar)).table
-    data = dl.prepare(table, **_given(asked, [*_COLUMN_OPTIONS, *asked.recipe_names]))
-    if not settings:
-        data = pooled(data)  # As Auto-fit will see it.
-    _say(*data.table.notes, *data.notes, _what_is_predicted(data))
-    model = _train(data, asked.seed, settings) if settings else _search(data, asked.seed, asked.small)
-    model.save(path, force=asked.force)
-    _print_scores(assess(data, model, robust=asked.loss is not None and dl.loss(asked.loss).is_robust))
-    _say(f"Saved {path}: {model.summary}.")
+    excluded = _rows_on_lines(table, asked.exclude or [])
+    data = dl.prepare(table, exclude=excluded, **_given(asked, [*_COLUMN_OPTIONS, *asked.recipe_names]))
+    _say(*data.table.notes, _what_is_predicted(data))
+    assessment = _train(data, asked.seed, settings) if settings else _search(data, asked.seed, asked.small)
+    assessment.model.save(path, force=asked.force)
+    _say(*assessment.dataset.notes)
+    _print_scores(assessment)
+    _say(f"Saved {path}: {assessment.model.summary}.")
+
+
+def _rows_on_lines(table: "Table", lines: Sequence[int]) -> list[int]:
+    rows = {} if table.lines is None or not lines else {line: row for row, line in enumerate(table.lines.tolist())}
+    if wrong := [line for line in lines if line not in rows]:
+        raise OptionError(f"Line {wrong[0]} of {table.name} starts no row of the table, so it cannot be excluded.")
+    return [rows[line] for line in lines]
 
 
 def _what_is_predicted(data: "Dataset") -> str:
@@ -228,18 +235,21 @@ def _what_is_predicted(data: "Dataset") -> str:
 
 def _print_scores(assessment: "Assessment") -> None:
     from descentlab.model.diagnostics import NETWORK
+    from descentlab.model.verdict import headline, verdict
 
     for output, target in enumerate(assessment.dataset.targets):
         for part in assessment.parts:
             scores = zip(assessment.metric.score_names, assessment.score(NETWORK, part, output), strict=True)
             figures = ", ".join(f"{name.replace('²', '2')} {value:.5g}" for name, value in scores)
             print(f"{target.name!r}, {part.lower()}: {figures}")
-        _, verdict = assessment.verdict(output)
-        _say(verdict)
+        _say(f"{headline(assessment, output)}.", verdict(assessment, output).words)
 
 
-def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Model":
+def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Assessment":
     from descentlab.api import experiment
+    from descentlab.autofit.retraining import cross_validate
+    from descentlab.model.diagnostics import assess
+    from descentlab.problems.network_fit import fit_of
     from descentlab.training.run import Run
 
     run = Run(experiment(data, seed=seed, **settings))
@@ -253,16 +263,18 @@ def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Model":
     if ending and ending.cause == "diverged":
         raise OptionError(ending.sentence)
     _say(run.stop_reason)
-    return run.model
+    return assess(data, run.model, robust=fit_of(run).architecture.loss.is_robust, validation=cross_validate(run))
 
 
-def _search(data: "Dataset", seed: int, small: bool) -> "Model":
+def _search(data: "Dataset", seed: int, small: bool) -> "Assessment":
     from descentlab.autofit.search import Search
+    from descentlab.model.diagnostics import assess
 
     search = Search(data, seed)
     with _bar("Auto-fit") as bar:
         move_to = _mover(bar)
-        return search.run(lambda: move_to(search.share), best=not small, small=small)
+        found = search.run(lambda: move_to(search.share), best=not small, small=small)
+    return assess(found.dataset, found.model, validation=found.validation)
 
 
 def _predict(asked: argparse.Namespace) -> None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.autofit.folds import Candidate, Folds
 from descentlab.common.arrays import Floats
+from descentlab.data.dataset import Dataset
+from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.intervals import measure_spreads
 from descentlab.model.model import Member, Model
 
@@ -15,6 +18,14 @@ _MOST_CANDIDATES = 6
 _MOST_MEMBERS = 20
 # Scores are noisy and averaging is nearly always safe, so a candidate joins unless it raises the score by this factor.
 _TOLERATED_HARM = 1.03
+
+
+class Found(NamedTuple):
+    """A model, with the rows that it learnt from and its predictions of them in cross-validation."""
+
+    dataset: Dataset
+    model: Model
+    validation: CrossValidation | None  # Format 1 of a project did not keep it.
 
 
 def mean_prediction(candidates: Sequence[Candidate]) -> Floats:
@@ -36,7 +47,7 @@ def best_together(folds: Folds, pool: Sequence[Candidate]) -> list[Candidate]:
     return chosen
 
 
-def averaged_model(folds: Folds, chosen: Sequence[Candidate], further_epochs: int = 0) -> Model:
+def averaged(folds: Folds, chosen: Sequence[Candidate], further_epochs: int = 0) -> Found:
     """The mean of the candidates' networks, each first trained for some `further_epochs` on every row."""
     members = []
     each = min(_MOST_MEMBERS // len(chosen), len(folds.held))
@@ -47,11 +58,13 @@ def averaged_model(folds: Folds, chosen: Sequence[Candidate], further_epochs: in
             if further_epochs:
                 fit = folds.train_on_all(candidate.design, fit, further_epochs)
             members.append(candidate.member(fit))
-    return model_of(folds, members, mean_prediction(chosen))
+    return found_of(folds, members, mean_prediction(chosen))
 
 
-def model_of(folds: Folds, members: Sequence[Member], predicted: Floats) -> Model:
+def found_of(folds: Folds, members: Sequence[Member], predicted: Floats) -> Found:
     """Its intervals come from `predicted`, which is for the judged rows by networks that had not seen them."""
-    coding = folds.dataset.coding
-    spreads = measure_spreads(coding.decode(predicted), coding.decode(folds.actual))
-    return replace(Model.of(folds.dataset, coding, tuple(members)), spreads=spreads)
+    dataset = folds.dataset
+    validation = folds.cross_validation(predicted)
+    spreads = measure_spreads(dataset, dataset.coding, validation.rows, validation.predicted[validation.rows])
+    model = Model.of(dataset, dataset.coding, tuple(members))
+    return Found(dataset, replace(model, spreads=spreads, familiar=folds.familiar), validation)

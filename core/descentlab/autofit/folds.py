@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,17 @@ from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work, solving_w
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Cancelled, Checkpoint
 from descentlab.data.dataset import Dataset
+from descentlab.data.keys import shared_out, stirred
+from descentlab.data.metric import SQUARED_ERROR
+from descentlab.data.variables import within_bounds
+from descentlab.model.cross_validation import CrossValidation
+from descentlab.model.familiar import Familiar, familiar_inputs
 from descentlab.model.model import Member
 from descentlab.network.cost import block_slices
 from descentlab.network.layout import Network
 from descentlab.network.losses import Squared
-from descentlab.network.squares_cost import SquaresCost
+from descentlab.network.missing_targets import SkippingMissing
+from descentlab.network.squares_cost import cost_type
 from descentlab.network.sweep import Block
 from descentlab.optimise.driver import minimise
 from descentlab.optimise.methods.auto import Auto
@@ -80,7 +87,10 @@ class Candidate:
 
 
 class Folds:
-    """A series is cut into blocks of time, and a table at random. Inputs and targets are as the network sees them."""
+    """A series is cut into blocks of time, and a table at random, with each set of repeats in one fold.
+
+    Inputs and targets are as the network sees them. A target that is NaN is predicted, but neither learnt nor scored.
+    """
 
     def __init__(self, dataset: Dataset, seed: int, checkpoint: Checkpoint) -> None:
         self.dataset = dataset
@@ -92,16 +102,25 @@ class Folds:
         self._checkpoint = checkpoint
         count = len(self.y)
         plan = next(plan for plan in _PLANS if count <= plan.most_rows)
-        order = np.arange(count) if dataset.series else self._random.permutation(count)
-        self.held = [np.sort(part) for part in np.array_split(order, min(plan.parts, count))[-plan.judged :]]
-        self._kept = [np.delete(np.arange(count), held) for held in self.held]
+        keys = dataset.keys[dataset.split.training]
+        if dataset.recipe.shuffle and not dataset.series:
+            keys = stirred(keys, seed)
+        parts = min(plan.parts, len(np.unique(keys)))
+        self.held = shared_out(keys, [count / parts] * parts)[-plan.judged :]
+        self._learnt = np.flatnonzero(~np.isnan(self.y).all(axis=1))
+        self._kept = [np.setdiff1d(self._learnt, held, assume_unique=True) for held in self.held]
+        self._loss = SkippingMissing(loss=Squared()) if np.isnan(self.y[self._learnt]).any() else Squared()
         if count > _MOST_SEARCH_ROWS:
-            trained = _MOST_SEARCH_ROWS * (plan.parts - 1) // plan.parts
+            trained = min(_MOST_SEARCH_ROWS * (plan.parts - 1) // plan.parts, len(self._kept[0]))
             self._kept = [np.sort(self._random.choice(self._kept[0], trained, replace=False))]
             self.held = [self.held[0][:: count // _MOST_SEARCH_ROWS]]
-        judged = np.concatenate(self.held)
-        self.actual = self.y[judged]
-        self._judged_weights = self._weights_of(judged)
+        self.judged = np.concatenate(self.held)
+        self.actual = self.y[self.judged]
+        self._judged_weights = self._weights_of(self.judged)
+
+    @cached_property
+    def familiar(self) -> Familiar | None:
+        return familiar_inputs(self.dataset)
 
     def network(self, design: Design) -> Network:
         return Network((self.x.shape[1], *design.shape.hidden, self.y.shape[1]), design.shape.activation)
@@ -144,20 +163,27 @@ class Folds:
 
     def score(self, predicted: Floats) -> float:
         """What candidates are ranked by: the mean squared error on the judged rows, with the targets coded."""
-        return _mean_square(predicted - self.actual, self._judged_weights)
+        return _mean_square(predicted, self.actual, self._judged_weights)
 
     def training_score(self, member: Member) -> float:
-        return _mean_square(member.network.predict(member.weights, self.x) - self.y, self._weights)
+        return _mean_square(member.network.predict(member.weights, self.x), self.y, self._weights)
 
     def error(self, predicted: Floats) -> float:
         """What people are shown: the metric in the target's units or, for several targets, in their deviations."""
         coding = self.dataset.coding
         if len(self.dataset.targets) > 1:
             return coding.metric.overall(predicted, self.actual, self._judged_weights)
-        return coding.metric.overall(coding.decode(predicted), coding.decode(self.actual), self._judged_weights)
+        return coding.metric.overall(self.in_units(predicted), coding.decode(self.actual), self._judged_weights)
+
+    def in_units(self, predicted: Floats) -> Floats:
+        return within_bounds(self.dataset.targets, self.dataset.coding.decode(predicted))
+
+    def cross_validation(self, predicted: Floats) -> CrossValidation:
+        held = [self.dataset.split.training[rows] for rows in self.held]
+        return CrossValidation.of(len(self.dataset.y), held, self.in_units(predicted))
 
     def train_on_all(self, design: Design, start: Fit, epochs: int) -> Fit:
-        rows = np.sort(self._random.permutation(len(self.y))[:_MOST_FINAL_ROWS])
+        rows = np.sort(self._random.permutation(self._learnt)[:_MOST_FINAL_ROWS])
         return self._train(design, start, rows, epochs)
 
     def price(self, design: Design, epochs: int) -> float:
@@ -168,7 +194,7 @@ class Folds:
         network = self.network(design)
         parts = [rows[part] for part in block_slices(network, len(rows))]
         blocks = [Block.of(self.x[part] * start.emphasis, self.y[part], self._weights_of(part)) for part in parts]
-        cost = SquaresCost(network, blocks, Squared(), design.decay, self._checkpoint)
+        cost = cost_type(self._loss)(network, blocks, self._loss, design.decay, self._checkpoint)
         nudge = _NUDGE * self._random.normal(size=network.n_weights) * min(1.0, design.decay**0.5)
         solved = self._solves(network)
         steps = epochs if solved else epochs * LBFGS_STEPS_PER_EPOCH
@@ -185,12 +211,12 @@ class Folds:
 
     def _solves(self, network: Network) -> bool:
         """ReLU's kinks spoil the promise of a Gauss-Newton step."""
-        return network.activation != "relu" and min(network.n_weights, self.y.size) <= _MAX_SOLVED_WEIGHTS
+        equations = min(network.n_weights, self.y.size) if self._loss.is_quadratic else network.n_weights
+        return network.activation != "relu" and equations <= _MAX_SOLVED_WEIGHTS
 
     def _weights_of(self, rows: Indices) -> Floats | None:
         return None if self._weights is None else self._weights[rows]
 
 
-def _mean_square(errors: Floats, weights: Floats | None) -> float:
-    squares = np.square(errors)
-    return float(squares.mean() if weights is None else np.average(squares.mean(axis=1), weights=weights))
+def _mean_square(predicted: Floats, actual: Floats, weights: Floats | None) -> float:
+    return SQUARED_ERROR.overall(predicted, actual, weights) ** 2

@@ -21,7 +21,7 @@ def with_long_tails_compressed(dataset: Dataset) -> Dataset | None:
     rows = dataset.split.training
     sample = rows[:: -(-len(rows) // _SAMPLE)]
     inputs = tuple(_with_knee(variable, dataset.raw[sample, i]) for i, variable in enumerate(dataset.inputs))
-    return replace(dataset, inputs=inputs) if inputs != dataset.inputs else None
+    return replace(dataset, inputs=inputs, given_scaling=None) if inputs != dataset.inputs else None
 
 
 def _with_knee(variable: Variable, values: Floats) -> Variable:

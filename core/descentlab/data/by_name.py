@@ -8,7 +8,9 @@ from difflib import get_close_matches
 
 from descentlab.common.errors import DataError
 from descentlab.data import prepare as from_recipe
+from descentlab.data.added_columns import original
 from descentlab.data.dataset import Dataset
+from descentlab.data.leaks import with_usual_roles
 from descentlab.data.months import stack_months
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role, guess_roles
@@ -73,9 +75,8 @@ def prepare(
         raise DataError(f"prepare takes what read_table gives, not a {type(table).__name__}.")
     if target is None and inputs is None and time is None:
         table = stack_months(table) or table
-    unweighted = _without(
-        _without(table, weight), group
-    )  # Or a column such as Count would be guessed to be the target.
+    # A column such as Count, or one that was added, might be guessed to be the target.
+    unweighted = original(_without(_without(table, weight), group))
     guess = guess_roles(unweighted)
     if series is None:
         series = guess.series or (lags, input_lags, horizon) != (None, None, None)
@@ -90,8 +91,9 @@ def prepare(
     named = {role: [names] if isinstance(names, str) else names for role, names in given.items() if names is not None}
     guessed: dict[str, Role] = {column.name: "ignored" for column in table.columns}
     guessed |= {column.name: role for column, role in zip(unweighted.columns, guess.roles, strict=True)}
+    roles = _roles(guessed, named, series)
     recipe = Recipe(
-        roles=_roles(guessed, named, series),
+        roles=with_usual_roles(table, roles) if inputs is None else roles,
         excluded=tuple(exclude) if isinstance(exclude, Iterable) else (exclude,),
         series=series,
         lags=guess.lags if lags is None else lags,

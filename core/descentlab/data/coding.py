@@ -1,11 +1,15 @@
 """Target codings: the way from the values that the user wants to those that a network learns, and back."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar
 
+import numpy as np
+
 from descentlab.common.arrays import Floats
+from descentlab.data.links import PLAIN, Link
 from descentlab.data.metric import SQUARED_ERROR, Metric
 from descentlab.data.scaling import Scaling
 
@@ -25,6 +29,10 @@ class Coding(ABC):
 
     @abstractmethod
     def decode(self, outputs: Floats) -> Floats: ...
+
+    def link_of(self, target: int) -> Link:
+        """The scale on which that target's errors are alike, and on which its intervals are therefore measured."""
+        return PLAIN
 
     @property
     def units_per_output(self) -> Floats | None:
@@ -51,6 +59,32 @@ class Standardised(Coding):
     @property
     def units_per_output(self) -> Floats:
         return self.scaling.scale
+
+
+@dataclass(frozen=True, eq=False)
+class Linked(Coding):
+    """Each target through its link, and then standardised."""
+
+    links: tuple[Link, ...]
+    scaling: Scaling
+
+    @property
+    def width(self) -> int:
+        return len(self.links)
+
+    def encode(self, targets: Floats) -> Floats:
+        return self.scaling.apply(linked(self.links, targets))
+
+    def decode(self, outputs: Floats) -> Floats:
+        unscaled_outputs = self.scaling.undo(outputs)
+        return np.column_stack([link.undo(values) for link, values in zip(self.links, unscaled_outputs.T, strict=True)])
+
+    def link_of(self, target: int) -> Link:
+        return self.links[target]
+
+
+def linked(links: Sequence[Link], targets: Floats) -> Floats:
+    return np.column_stack([link.apply(values) for link, values in zip(links, targets.T, strict=True)])
 
 
 class _Unscaled(Standardised):

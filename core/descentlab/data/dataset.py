@@ -1,5 +1,6 @@
 """Rows ready for training: raw inputs and targets, their split, and the scaling fitted on training rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +10,10 @@ import numpy as np
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.errors import DataError
 from descentlab.common.public import ForUsers
-from descentlab.data.coding import Coding, Standardised, unscaled
+from descentlab.data.coding import Coding, Linked, Standardised, linked, unscaled
+from descentlab.data.decision import Decision
+from descentlab.data.keys import Keys
+from descentlab.data.links import Link
 from descentlab.data.scaling import Scaling
 from descentlab.data.splits import Split
 from descentlab.data.variables import Variable, expand
@@ -28,8 +32,9 @@ LARGEST_VALUE = 1e150
 class Dataset(ForUsers):
     """Rows that are ready for `train`, `compare` and `autofit`. `prepare` makes it.
 
-    `inputs` and `targets` describe the columns that are used. `notes` are sentences on rows that were left out and
-    values that were filled in. `split` has the positions of the `training`, `validation` and `test` rows.
+    `inputs` and `targets` describe the columns that are used. `notes` are sentences on rows that were left out,
+    values that were filled in and choices that were made.
+    `split` has the positions of the `training`, `validation` and `test` rows.
     """
 
     for_users = ("inputs", "notes", "split", "targets")
@@ -37,7 +42,7 @@ class Dataset(ForUsers):
     inputs: tuple[Variable, ...]
     targets: tuple[Variable, ...]
     raw: Floats
-    y: Floats
+    y: Floats  # With several targets, NaN where a row lacks one.
     split: Split
     scaled: bool
     flat: bool = False  # Whether the user's targets were a vector, as predictions then are.
@@ -49,6 +54,9 @@ class Dataset(ForUsers):
     # These are fitted to the training rows, unless they are given here, as by a stored file.
     given_scaling: Scaling | None = None
     given_coding: Coding | None = None
+    links: tuple[Link, ...] = ()  # For each target, or none if all are plain.
+    decisions: tuple[Decision, ...] = ()  # Their sentences are among the notes.
+    given_keys: Keys | None = None  # See `keys`.
     named: bool = True  # False for a bare array, whose columns have only their order.
 
     def __repr__(self) -> str:
@@ -65,6 +73,11 @@ class Dataset(ForUsers):
     def recipe(self) -> "Recipe":
         assert self.origin is not None, "only a data set that was made from a table has a recipe"
         return self.origin[1]
+
+    @cached_property
+    def keys(self) -> Keys:
+        """Rows are held out in the order of these. Repeats share theirs, and so are held out together."""
+        return np.arange(len(self.y), dtype=np.uint64) if self.given_keys is None else self.given_keys
 
     @cached_property
     def table_rows(self) -> Indices:
@@ -93,16 +106,33 @@ class Dataset(ForUsers):
     def coding(self) -> Coding:
         if self.given_coding:
             return self.given_coding
-        if not self.scaled:
+        if not (self.scaled or self.links):
             return unscaled(len(self.targets))
-        return Standardised(Scaling.standard(take(self.y, self.split.training), self.weights_of(self.split.training)))
+        return self._fitted_coding(self.links, Scaling.standard)
 
     @cached_property
     def robust_coding(self) -> Coding:
         """For a loss that expects wild targets. A deviation that they had swollen would hide the rest."""
-        if not (self.scaled and isinstance(self.coding, Standardised)):
+        if not (self.scaled and isinstance(self.coding, Standardised | Linked)):
             return self.coding
-        return Standardised(Scaling.robust(take(self.y, self.split.training), self.weights_of(self.split.training)))
+        return self._fitted_coding(self.coding.links if isinstance(self.coding, Linked) else (), Scaling.robust)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether some rows lack a target."""
+        return bool(np.isnan(self.y).any())
+
+    def _fitted_coding(self, links: tuple[Link, ...], fit: Callable[[Floats, Floats | None], Scaling]) -> Coding:
+        values = take(self.y, self.split.training)
+        values = linked(links, values) if links else values
+        weights = self.weights_of(self.split.training)
+        if not self.scaled:
+            scaling = Scaling.none(len(self.targets))
+        elif self.has_gaps:
+            scaling = Scaling.of_known(fit, values, weights)
+        else:
+            scaling = fit(values, weights)
+        return Linked(links, scaling) if links else Standardised(scaling)
 
     def with_scalings(self) -> "Dataset":
         """Fit the scalings now, on the calling thread, and not when they are first needed."""
@@ -120,6 +150,13 @@ class Dataset(ForUsers):
 
     def weights_of(self, rows: Indices) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
+
+    def known_values(self, rows: Indices) -> float:
+        """How many target values these rows have, with each counted as often as its row's weight says."""
+        if not self.has_gaps:
+            return self.count(rows) * len(self.targets)
+        in_each = (~np.isnan(self.y[rows])).sum(axis=1)
+        return float(in_each.sum() if self.weights is None else in_each.dot(self.weights[rows]))
 
     def count(self, rows: Indices) -> float:
         """How many rows these are, with each counted as often as its weight says."""

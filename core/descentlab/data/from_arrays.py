@@ -8,8 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.data.dataset import LARGEST_VALUE, Dataset, as_counts, check_finite, check_row_weights, take
-from descentlab.data.splits import Split, split_by_shares
+from descentlab.data.keys import Keys, content_keys
+from descentlab.data.repeats import find_repeats
+from descentlab.data.splits import Split, split_by_shares, split_keys
 from descentlab.data.variables import Variable, encode
+from descentlab.reading.table import Column
 
 # numpy reduces a few long rows far faster than many short ones, so beyond some rows this many are laid end to end.
 _FOLD = 64
@@ -27,6 +30,23 @@ def from_arrays(
     split_seed: int = 0,
 ) -> Dataset:
     """Split at random. Rows of weight 0 are left out, as if they had not been given."""
+    raw, targets, flat = matrices_of(X, y)
+    weights = None if sample_weight is None else row_weights(sample_weight, len(raw))
+    if weights is not None and not weights.all():
+        raw = raw[weights > 0]
+        targets = targets[weights > 0]
+        weights = weights[weights > 0]
+    keys = _split_keys(raw, targets, split_seed) if validation or test else None
+    split = Split(np.arange(len(raw))) if keys is None else split_by_shares(keys, validation, test)
+    inputs = _variables(raw, split, "X", getattr(X, "columns", None))
+    outputs = _variables(targets, split, "y", getattr(y, "columns", None))
+    named = are_names(getattr(X, "columns", None))
+    counts = None if weights is None else as_counts(weights)
+    return Dataset(inputs, outputs, raw, targets, split, scaling, flat, weights=counts, named=named, given_keys=keys)
+
+
+def matrices_of(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, bool]:
+    """The inputs, the targets, and whether those came as a vector."""
     # Copies, since a run reads its rows long after the call, when the caller may have changed them.
     raw = as_numbers(X, "X").copy(order="K")
     targets = as_numbers(y, "y").copy(order="K")
@@ -37,20 +57,15 @@ def from_arrays(
         raise DataError(f"X has {len(raw):,} rows but y has {len(targets):,}.")
     if not (raw.size and targets.size):
         raise DataError("There are no rows to train on." if not len(raw) else "X and y each need a column.")
-    weights = None if sample_weight is None else _row_weights(sample_weight, len(raw))
-    if weights is not None and not weights.all():
-        raw = raw[weights > 0]
-        targets = targets[weights > 0]
-        weights = weights[weights > 0]
-    split = split_by_shares(len(raw), validation, test, split_seed)
-    inputs = _variables(raw, split, "X", getattr(X, "columns", None))
-    outputs = _variables(targets, split, "y", getattr(y, "columns", None))
-    named = _are_names(getattr(X, "columns", None))
-    counts = None if weights is None else as_counts(weights)
-    return Dataset(inputs, outputs, raw, targets, split, scaling, flat, weights=counts, named=named)
+    return raw, targets, flat
 
 
-def _row_weights(given: ArrayLike, rows: int) -> Floats:
+def _split_keys(raw: Floats, targets: Floats, seed: int) -> Keys:
+    inputs, outputs = ([Column("", "number", values) for values in matrix.T] for matrix in (raw, targets))
+    return split_keys(content_keys(raw.T, len(raw)), find_repeats(inputs, outputs, None, infer=True).sets, seed)
+
+
+def row_weights(given: ArrayLike, rows: int) -> Floats:
     weights = as_numbers(given, "sample_weight").copy()
     if weights.shape != (rows,):
         raise DataError(f"sample_weight must have one number for each of the {rows:,} rows, not shape {weights.shape}.")
@@ -79,14 +94,16 @@ def _variables(values: Floats, split: Split, name: str, given_names: Any) -> tup
     lows, highs = _ranges(take(values, split.training))
     if len(split.training) < len(values) or not sum(map(abs, lows + highs)) < LARGEST_VALUE:
         check_finite(values, name)
-    if _are_names(given_names):
-        names = list(map(str, given_names))
-    else:
-        names = [f"{name.lower()}{i + 1}" for i in range(len(lows))] if len(lows) > 1 else [name.lower()]
-    return tuple(map(Variable, names, lows, highs))
+    return tuple(map(Variable, column_names(len(lows), name, given_names), lows, highs))
 
 
-def _are_names(columns: Any) -> bool:
+def column_names(count: int, letter: str, given: Any) -> list[str]:
+    if are_names(given):
+        return list(map(str, given))
+    return [f"{letter.lower()}{i + 1}" for i in range(count)] if count > 1 else [letter.lower()]
+
+
+def are_names(columns: Any) -> bool:
     """Whether a data frame's columns can be told apart by their labels."""
     return columns is not None and len(set(map(str, columns))) == len(columns)
 

@@ -33,9 +33,11 @@ class Metric(ABC):
         """For one target, the figures that `score_names` names. The first is the metric's mean."""
 
     def overall(self, predicted: Floats, actual: Floats, weights: Floats | None = None) -> float:
-        """The mean over rows, and over targets if there is a second axis."""
-        by_target = np.average(self.errors(predicted, actual), axis=0, weights=weights)
-        return float(self.mean(by_target.sum(), by_target.size))
+        """The mean over rows, and over targets if there is a second axis. Actual values that are NaN do not count."""
+        known = ~np.isnan(actual)
+        errors = np.average(np.where(known, self.errors(predicted, actual), 0.0), axis=0, weights=weights)
+        counts = np.average(known, axis=0, weights=weights)
+        return float(self.mean(errors.sum(), counts.sum()))
 
 
 class Scores(NamedTuple):

@@ -1,155 +1,29 @@
-"""From a table and a recipe to a data set. Whatever is learnt on the way comes from training rows alone."""
+"""From a table and a recipe to a data set: choose the rows, describe the columns, and take care of the targets."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from descentlab.common.arrays import Floats, Mask
-from descentlab.common.errors import DataError
-from descentlab.common.wording import counted
-from descentlab.data.dataset import Dataset, as_counts, check_finite
+from descentlab.data.care import care_at_first_sight, cared_for, needs_care
+from descentlab.data.dataset import Dataset
+from descentlab.data.describe import describe
 from descentlab.data.recipe import Recipe
-from descentlab.data.scaling import median
-from descentlab.data.selection import ByRole, Selection, select_rows
-from descentlab.data.series import Series, any_lag, gather
-from descentlab.data.variables import Variable, encode
-from descentlab.reading.table import Column, Table
-
-MAX_CATEGORIES = 200
-MAX_INPUT_VALUES = 100_000_000
-_FILLS_NAMED = 5
-# A smaller code, such as -1, is measured too often to be taken for one outside the column that proved it.
-_UNMISTAKABLE_CODE = 99
+from descentlab.data.selection import select_rows
+from descentlab.reading.table import Table
 
 
 def prepare(table: Table, recipe: Recipe) -> Dataset:
-    return describe(table, recipe, select_rows(table, recipe))
+    whole = describe(table, recipe, select_rows(table, recipe))
+    return cared_for(whole, care_at_first_sight(whole)) if needs_care(whole) else whole
+
+
+def keeps_test_rows(recipe: Recipe) -> bool:
+    """Whether Auto-fit leaves the test rows unlearnt: if a split column names them, and the latest of a series."""
+    return recipe.series or "split" in recipe.roles
 
 
 def pooled(dataset: Dataset) -> Dataset:
-    """The same rows, with the validation rows among those from which ranges, categories and scalings are learnt."""
-    split = dataset.split.pooled()
-    if dataset.origin and dataset.selection and len(dataset.split.validation):
-        return describe(*dataset.origin, dataset.selection._replace(split=split))
-    return replace(dataset, split=split, given_scaling=None, given_coding=None)
-
-
-def describe(table: Table, recipe: Recipe, selection: Selection) -> Dataset:
-    """The data set of these rows, with its inputs and targets as the training rows show them."""
-    by_role = ByRole.of(table, recipe)
-    trained = np.zeros(len(selection.order), bool)
-    trained[selection.rows[selection.split.training]] = True
-    file_codes = {code for column in table.columns for code in column.codes}
-    weights = by_role.weights[0].values[selection.order] if by_role.weights else None
-    inputs: list[Variable] = []
-    fills = []
-    for column, lags in by_role.lagged:
-        ordered = replace(column, values=column.values[selection.order])
-        seen = any_lag(trained[::-1], lags)[::-1]
-        variable = _variable(ordered, seen, None if recipe.series else weights)
-        variable = variable._replace(codes=_codes(column, variable, file_codes), formula=column.formula)
-        if column in by_role.targets or recipe.missing_inputs == "drop":
-            variable = variable._replace(fill=None)
-        elif filled := int(any_lag(ordered.missing, lags)[selection.rows].sum()):
-            fills.append(f"“{column.name}” with {variable.show(variable.fill or 0)} in {counted(filled, 'row')}")
-        inputs += [variable._replace(lag=lag) for lag in lags]
-    targets = []
-    for column in by_role.targets:
-        values = column.values[selection.order[trained]]
-        targets.append(Variable(column.name, float(values.min()), float(values.max()), unit=column.unit))
-    return assemble(table, recipe, selection, inputs, targets, (*selection.notes, *_fill_notes(fills)))
-
-
-def assemble(
-    table: Table,
-    recipe: Recipe,
-    selection: Selection,
-    inputs: Sequence[Variable],
-    targets: Sequence[Variable],
-    notes: tuple[str, ...],
-) -> Dataset:
-    """Gather the rows' values. Nothing is decided here, so a stored data set comes back as it was."""
-    if (size := len(selection.rows) * sum(len(variable.features) for variable in inputs)) > MAX_INPUT_VALUES:
-        raise DataError(
-            f"Lags and categories make {size:,} input values; the limit is {MAX_INPUT_VALUES:,}. Use fewer."
-        )
-    by_role = ByRole.of(table, recipe)
-    values = {column.name: column.values for column in (*table.columns, *by_role.targets)}
-    y = np.stack([values[target.column][selection.order[selection.rows]] for target in targets], axis=-1)
-    check_finite(y, "The target")
-    sources = {variable.column: variable for variable in inputs}
-    columns = {name: encode(values[name][selection.order], variable.categories) for name, variable in sources.items()}
-    time_columns = tuple(column.name for column in by_role.times)
-    return Dataset(
-        inputs=tuple(inputs),
-        targets=tuple(targets),
-        raw=gather(inputs, columns, selection.rows),
-        y=y,
-        split=selection.split,
-        scaled=recipe.scaling,
-        flat=len(targets) == 1,
-        notes=notes,
-        series=selection.timeline and Series(time_columns, selection.timeline, columns, selection.rows),
-        origin=(table, recipe),
-        selection=selection,
-        weights=as_counts(by_role.weights[0].values[selection.order[selection.rows]]) if by_role.weights else None,
-    )
-
-
-def _variable(column: Column, seen: Mask, row_weights: Floats | None) -> Variable:
-    """An input as the rows that training has `seen` show it."""
-    known = column.values[seen & ~column.missing]
-    weights = None if row_weights is None else row_weights[seen & ~column.missing]
-    if not len(known):
-        raise DataError(f"The input “{column.name}” has no value in any training row. Ignore that column.")
-    if column.kind in ("number", "time"):
-        raw = encode(known)
-        check_finite(raw[:, None], f"The input “{column.name}”")
-        low = float(raw.min())
-        high = float(raw.max())
-        return Variable(column.name, low, high, column.kind, column.unit, fill=median(raw, weights))
-    counts = _counts(known, weights)
-    if len(counts) > MAX_CATEGORIES:
-        raise DataError(
-            f"The input “{column.name}” has {len(counts):,} different texts; the limit for categories is "
-            f"{MAX_CATEGORIES}. Ignore that column."
-        )
-    categories = tuple(sorted(counts))
-    commonest = float(categories.index(max(counts, key=counts.__getitem__)))
-    total = sum(counts.values())
-    shares = tuple(counts[category] / total for category in categories)
-    return Variable(column.name, 0.0, len(categories) - 1.0, "category", "", categories, commonest, shares=shares)
-
-
-def _counts(words: NDArray[np.object_], weights: Floats | None) -> Mapping[str, float]:
-    if weights is None:
-        return Counter(words)
-    counts: defaultdict[str, float] = defaultdict(float)
-    for word, weight in zip(words, weights.tolist(), strict=True):
-        counts[word] += weight
-    return counts
-
-
-def _codes(column: Column, variable: Variable, file_codes: set[float]) -> tuple[float, ...]:
-    """The column's own codes for a missing value, and those of other columns that lie far outside its range."""
-    if column.kind != "number":
-        return ()
-    width = variable.high - variable.low
-    borrowed = {
-        code
-        for code in file_codes
-        if abs(code) >= _UNMISTAKABLE_CODE
-        and not variable.low - width <= code <= variable.high + width
-        and code not in column.values
-    }
-    return tuple(sorted({*column.codes, *borrowed}))
-
-
-def _fill_notes(fills: list[str]) -> list[str]:
-    if not fills:
-        return []
-    more = f"; and {len(fills) - _FILLS_NAMED} more columns" if len(fills) > _FILLS_NAMED else ""
-    return [f"Filled missing inputs from the training rows: {'; '.join(fills[:_FILLS_NAMED])}{more}."]
+    """For a method that does its own validation: the table's rows afresh, with no care taken of them yet."""
+    table = dataset.table
+    recipe = dataset.recipe
+    selection = select_rows(table, recipe if keeps_test_rows(recipe) else replace(recipe, validation=0.0, test=0.0))
+    whole = describe(table, recipe, selection._replace(split=selection.split.pooled()))
+    return replace(whole, flat=dataset.flat, named=dataset.named)

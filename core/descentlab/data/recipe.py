@@ -123,4 +123,6 @@ class Recipe(Options):
 
 def _is_row(row: object) -> bool:
     """A mask of booleans would pass for the rows 0 and 1."""
+    if type(row) is int:  # Asking for Integral is slow, and there may be a million.
+        return row >= 0
     return isinstance(row, Integral) and not isinstance(row, bool) and int(row) >= 0

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.common.errors import DataError
+from descentlab.data.keys import content_keys
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
@@ -41,6 +42,14 @@ _NUMERIC_TARGETS = (
     re.compile(r"(.* )?(output|price|value|sales|strength|yield|demand|charges|salary|sunspots?)" + TRAILING_WORDS),
     re.compile(r".* (count|total)|count|total"),
 )
+# Where its values repeat, a column of such a name says which rows were measured on the same thing.
+_GROUP = re.compile(
+    r"(.* )?(id|uuid)|id .*|(sample|specimen|batch|lot|subject|patient|participant|animal|wafer|serial|run|trial)"
+    r"( (no|nr|num|number|name|code))?"
+)
+# Fewer groups are more likely the levels of an input, and too few to hold some out.
+_FEWEST_GROUPS = 8
+_LARGEST_GROUP = 0.3  # As a share of the rows.
 _SPLIT_WORDS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|holdout|")
 
 # A long column is judged by about this many rows, so that guessing stays quick.
@@ -98,7 +107,8 @@ def guess_roles(table: Table) -> Guess:
         usable.remove(split)
     timing, axis = _find_time(table, usable)
     rest = [column for column in usable if column.kind != "time" and column not in timing]
-    labels = [column for column in rest if _is_label(column, table, axis)]
+    group = next((column for column in table.columns if column not in timing and _is_group(column)), None)
+    labels = [column for column in rest if column is group or _is_label(column, table, axis)]
     # Where nothing was measured, a label or the time itself is all that there is to predict.
     measures = [column for column in rest if column not in labels] or labels[-1:] or timing[-1:]
     measures = [column for column in measures if column.kind != "time"]
@@ -121,6 +131,8 @@ def guess_roles(table: Table) -> Guess:
         # The hour or the year explains a value like any other number, and so may a count, for want of more.
         inputs += [column for column in timing if column.kind != "time"]
         inputs = inputs or [column for column in labels if column not in targets][:1]
+        if group:
+            roles[group] = "group"
     roles.update(dict.fromkeys(timing, "time"))
     roles.update(dict.fromkeys(inputs, "input"))
     roles.update(dict.fromkeys(targets, "target"))
@@ -163,6 +175,16 @@ def _is_split(column: Column) -> bool:
     return column.kind == "category" and all(
         _SPLIT_WORDS.fullmatch(word.lower()) for word in set(_sampled(column).values)
     )
+
+
+def _is_group(column: Column) -> bool:
+    if column.kind == "time" or not _GROUP.fullmatch(words_of(column.name)):
+        return False
+    values = column.values[~column.missing]
+    if column.kind == "number" and (values % 1 > 0).any():
+        return False
+    sizes = np.unique(content_keys([values], len(values)), return_counts=True)[1]
+    return len(sizes) >= _FEWEST_GROUPS and 1 < sizes.max() <= _LARGEST_GROUP * len(values)
 
 
 def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:

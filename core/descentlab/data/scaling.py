@@ -1,5 +1,6 @@
 """Centring and scaling of columns. A row of weight 2 counts as that row twice."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,17 @@ class Scaling(NamedTuple):
         """To median 0 and a usual spread of 1, which a few wild values cannot move."""
         centre = np.array([median(column, weights) for column in values.T])
         return cls(centre, np.array([_usual_spread(distances, weights) for distances in np.abs(values - centre).T]))
+
+    @classmethod
+    def of_known(
+        cls, fit: Callable[[Floats, Floats | None], "Scaling"], values: Floats, weights: Floats | None
+    ) -> "Scaling":
+        """Fit each column by itself, to the values that are not NaN."""
+        parts = []
+        for column in values.T:
+            known = ~np.isnan(column)
+            parts.append(fit(column[known, None], None if weights is None else weights[known]))
+        return cls(np.concatenate([part.centre for part in parts]), np.concatenate([part.scale for part in parts]))
 
     def apply(self, values: Floats) -> Floats:
         return (values - self.centre) / self.scale

@@ -5,14 +5,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from descentlab.common.arrays import Indices, Mask
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.wording import counted
 from descentlab.data.dataset import check_row_weights
+from descentlab.data.decision import Decision
+from descentlab.data.keys import Keys, content_keys
+from descentlab.data.leaks import check_no_leak
 from descentlab.data.recipe import Recipe
+from descentlab.data.repeats import Repeats, find_repeats
+from descentlab.data.roles import Role
 from descentlab.data.series import Timeline, any_lag, timeline, unbroken
-from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares
+from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares, split_keys
 from descentlab.data.time_axis import joined_times
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
@@ -51,6 +57,11 @@ class ByRole(NamedTuple):
         return cls(having("input"), targets, having("time"), having("split"), having("group"), weights, lagged)
 
 
+class Cell(NamedTuple):
+    row: int  # Of the table.
+    target: int
+
+
 class Selection(NamedTuple):
     """A project stores this with each result, so that later rules can never put other rows under old weights."""
 
@@ -59,22 +70,42 @@ class Selection(NamedTuple):
     split: Split  # Of those.
     timeline: Timeline | None = None
     notes: tuple[str, ...] = ()
+    keys: Keys | None = None  # Of the rows that are used: see `Dataset.keys`.
+    decisions: tuple[Decision, ...] = ()
+    wild: tuple[Cell, ...] = ()  # Targets that are not used, though the rest of their row may be.
+
+    def without(self, left_out: Mask) -> "Selection":
+        """The other rows stay in their parts."""
+        if not left_out.any():
+            return self
+        positions = np.cumsum(~left_out) - 1
+        training, validation, tests = self.split.without(left_out)
+        if not len(training):
+            raise DataError("No rows are left to train on. Include some of the excluded rows again.")
+        tests = tuple((name, positions[rows]) for name, rows in tests if len(rows))
+        split = Split(positions[training], positions[validation], tests)
+        keys = None if self.keys is None else self.keys[~left_out]
+        return self._replace(rows=self.rows[~left_out], split=split, keys=keys)
 
 
 def select_rows(table: Table, recipe: Recipe) -> Selection:
     by_role = ByRole.of(table, recipe)
     _check_roles(by_role, recipe)
+    check_no_leak(by_role.inputs, by_role.targets, recipe)
     line = timeline(by_role.times, table.n_rows) if recipe.series else None
     order = line.order if line else _table_order(by_role.times, recipe, table.n_rows)
     sieve = _Sieve(len(order), table.n_rows)
+    excluded = excluded_rows(table, recipe)[order]
+    if line:
+        sieve.usable &= ~excluded
     if recipe.excluded:
-        sieve.usable &= ~excluded_rows(table, recipe)[order]
         sieve.notes.append(
             f"Excluded {counted(len(recipe.excluded), 'row')} by hand: {rows_named(table, recipe.excluded)}."
         )
     for column in by_role.weights:
         sieve.drop(~(column.values[order] > 0), "the weight is 0 or missing")
-    sieve.drop(np.any([target.missing[order] for target in by_role.targets], axis=0), "the target is missing")
+    lacking = np.array([target.missing[order] for target in by_role.targets])
+    sieve.drop(np.asarray(lacking.any(axis=0) if line else lacking.all(axis=0)), "the target is missing")
     if line:
         reach = max(lags[-1] for _, lags in by_role.lagged)
         sieve.usable[:reach] = False
@@ -86,8 +117,19 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
             sieve.drop(any_lag(column.missing[order], lags), f"“{column.name}” is missing")
     if not line:
         sieve.drop(np.all([column.missing for column in by_role.inputs], axis=0)[order], "no input is known")
-    rows, split = _split(by_role, order, sieve, recipe)
-    return Selection(order, rows, split, line, tuple(sieve.notes))
+    names = _part_names(by_role, order, sieve)
+    rows = np.flatnonzero(sieve.usable)
+    if not len(rows):
+        advice = f"Use fewer lags than the series' {len(order):,} rows." if recipe.series else ""
+        raise DataError(" ".join(["No rows are left to train on.", *(sieve.notes or [advice])]))
+    for target, gaps in zip(by_role.targets, lacking, strict=True):
+        if count := int(gaps[rows].sum()):
+            sieve.notes.append(f"“{target.name}” is missing in {counted(count, 'row')}, which still train the others.")
+    keys, repeats = _keys(table, by_role, recipe, order[rows])
+    split = split_by_shares(keys, recipe.validation, recipe.test) if names is None else split_by_names(names[rows])
+    notes = (*sieve.notes, *repeats.notes, *(() if names is None else _parted_repeats(keys, split)))
+    # Excluded rows leave only now, so that every other row keeps its part.
+    return Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
 
 
 def excluded_rows(table: Table, recipe: Recipe) -> Mask:
@@ -134,8 +176,9 @@ def _check_roles(by_role: ByRole, recipe: Recipe) -> None:
             )
     if not (by_role.inputs or recipe.series):
         raise DataError("No column is an input. Choose some, or treat the table as a time series.")
-    if len(by_role.splits) > 1:
-        raise DataError("Only one column can have the split role.")
+    for role, columns in (("split", by_role.splits), ("group", by_role.groups)):
+        if len(columns) > 1:
+            raise DataError(f"Only one column can have the {role} role.")
 
 
 def _check_weights(columns: list[Column]) -> None:
@@ -158,18 +201,47 @@ def _table_order(time_columns: list[Column], recipe: Recipe, rows: int) -> Indic
     return joined_times(time_columns)[1].argsort(kind="stable")
 
 
-def _split(by_role: ByRole, order: Indices, sieve: _Sieve, recipe: Recipe) -> tuple[Indices, Split]:
-    if by_role.splits:
-        names = part_names(by_role.splits[0])[order]
-        sieve.drop(names == "", "the split column is empty")
-        tested = np.strings.startswith(names, "Test")
-        for _, lags in by_role.lagged:
-            sieve.drop(any_lag(tested, lags) & ~tested, "the lags would let test rows into training")
-    rows = np.flatnonzero(sieve.usable)
-    if not len(rows):
-        advice = f"Use fewer lags than the series' {len(order):,} rows." if recipe.series else ""
-        raise DataError(" ".join(["No rows are left to train on.", *(sieve.notes or [advice])]))
-    if by_role.splits:
-        return rows, split_by_names(names[rows])
-    seed = recipe.split_seed if recipe.shuffle and not recipe.series else None
-    return rows, split_by_shares(len(rows), recipe.validation, recipe.test, seed)
+def _part_names(by_role: ByRole, order: Indices, sieve: _Sieve) -> NDArray[np.str_] | None:
+    """Each row's part, if a column gives it."""
+    if not by_role.splits:
+        return None
+    names = part_names(by_role.splits[0])[order]
+    sieve.drop(names == "", "the split column is empty")
+    tested = np.strings.startswith(names, "Test")
+    for _, lags in by_role.lagged:
+        sieve.drop(any_lag(tested, lags) & ~tested, "the lags would let test rows into training")
+    return names
+
+
+def _keys(table: Table, by_role: ByRole, recipe: Recipe, rows: Indices) -> tuple[Keys, Repeats]:
+    if recipe.series:
+        return np.arange(len(rows), dtype=np.uint64), Repeats(np.arange(len(rows)))
+
+    def taken(columns: Sequence[Column]) -> list[Column]:
+        return [replace(column, values=column.values[rows]) for column in columns]
+
+    group = next(iter(taken(by_role.groups)), None)
+    infer = recipe.find_repeats and not table.textbook
+    repeats = find_repeats(taken(by_role.inputs), taken(by_role.targets), group, infer)
+    roles = zip(table.columns, recipe.roles, strict=True)
+    telling = by_role.groups or [column for column, role in roles if _tells_rows_apart(column, role)]
+    # A formula's rows are made again whenever it is edited, so only their positions last.
+    identity = content_keys([] if table.textbook else [column.values[rows] for column in telling], len(rows))
+    return split_keys(identity, repeats.sets, recipe.split_seed if recipe.shuffle else None), repeats
+
+
+def _tells_rows_apart(column: Column, role: Role) -> bool:
+    """Ignored columns count too, so that trying other inputs holds out the same rows.
+
+    A target is left out, since it may be corrected, and so is a row number, which changes when rows are deleted.
+    """
+    if role in ("target", "weight") or column.kind == "text" or column.formula:
+        return False
+    return not (role == "ignored" and column.kind == "number" and (np.diff(column.values) > 0).all())
+
+
+def _parted_repeats(keys: Keys, split: Split) -> list[str]:
+    """Only a split column can part them."""
+    if not (count := int(np.isin(keys[split.test], keys[split.training]).sum())):
+        return []
+    return [f"The split column tests on {counted(count, 'row')} with repeats in training, which flatters that score."]

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from descentlab.common.arrays import Indices, Mask
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.options import checked_seed
+from descentlab.common.wording import counted
+from descentlab.data.keys import Keys, made_distinct, shared_out, stirred
 from descentlab.reading.table import Column
 
 NO_ROWS: Indices = np.empty(0, np.intp)
@@ -47,8 +49,9 @@ class Split(NamedTuple):
         return {name: rows for name, rows in named if len(rows)}
 
 
-def split_by_shares(rows: int, validation: float, test: float, seed: int | None) -> Split:
-    """Share the rows out at random. With no seed, training rows come first, then validation, then test rows."""
+def split_by_shares(keys: Keys, validation: float, test: float) -> Split:
+    """In the order of their keys, training rows come first, then validation, then test rows."""
+    rows = len(keys)
     if not (validation or test):
         return Split(np.arange(rows))
     if not all(isinstance(share, Real) and 0 <= share < 1 for share in (validation, test)):
@@ -58,8 +61,12 @@ def split_by_shares(rows: int, validation: float, test: float, seed: int | None)
     n_training = rows - n_validation - n_test
     if n_training < 1:
         raise OptionError(f"Holding out validation and test rows leaves none of the {rows} to train on.")
-    order = np.arange(rows) if seed is None else np.random.default_rng(checked_seed(seed)).permutation(rows)
-    training, held, tested = map(np.sort, np.split(order, [n_training, n_training + n_validation]))
+    training, held, tested = shared_out(keys, [n_training, n_validation, n_test])
+    if not len(training):
+        raise DataError(
+            f"The rows form only {counted(len(np.unique(keys)), 'group')}, which is too few to hold some out for "
+            "validation and test. Give the group column another role."
+        )
     return Split(training, held, (("Test", tested),) if n_test else ())
 
 
@@ -104,3 +111,15 @@ def split_by_names(names: NDArray[np.str_]) -> Split:
     if "Training" not in rows:
         raise DataError("The split column marks no usable row for training.")
     return Split(rows.pop("Training"), rows.pop("Validation", NO_ROWS), tuple(rows.items()))
+
+
+def split_keys(identity: Keys, sets: Indices, seed: int | None) -> Keys:
+    """Keys that rows of one set share. With a seed they are random, and otherwise they keep the rows' order."""
+    firsts = np.unique(sets, return_index=True)[1]
+    if seed is None:
+        return firsts.astype(np.uint64)[sets]
+    least = identity[firsts]
+    np.minimum.at(least, sets, identity)
+    in_order = firsts.argsort()
+    least[in_order] = made_distinct(least[in_order])
+    return stirred(least, checked_seed(seed))[sets]

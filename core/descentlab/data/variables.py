@@ -37,6 +37,12 @@ class Variable(NamedTuple):
     shares: tuple[float, ...] = ()
     codes: tuple[float, ...] = ()  # Numbers, such as -999, that mean a missing value.
     formula: str = ""  # If its column was worked out from others, which new rows may give in its place.
+    # New rows often lie just beyond the range of a few training rows. Within these distances of it, that is usual.
+    margin_below: float = 0.0
+    margin_above: float = 0.0
+    # A target's natural bounds, which no prediction passes.
+    floor: float | None = None
+    ceiling: float | None = None
 
     @property
     def name(self) -> str:
@@ -56,6 +62,16 @@ class Variable(NamedTuple):
     def features(self) -> list[str]:
         """The names of the network inputs that this variable becomes."""
         return [f"{self.name} = {category}" for category in self.categories] or [self.name]
+
+    @property
+    def usual_range(self) -> tuple[float, float]:
+        """A value outside it is flagged."""
+        return self.low - self.margin_below, self.high + self.margin_above
+
+    def bounded(self, values: Floats) -> Floats:
+        low = -np.inf if self.floor is None else self.floor
+        high = np.inf if self.ceiling is None else self.ceiling
+        return values.clip(low, high)
 
     @property
     def is_clock(self) -> bool:
@@ -118,3 +134,10 @@ def expand(variables: Sequence[Variable], raw: Floats) -> Floats:
             values = np.where(variable.unknown(values), variable.shares, indicators)
         parts.append(values)
     return np.hstack(parts)
+
+
+def within_bounds(targets: Sequence[Variable], values: Floats) -> Floats:
+    """Values of (rows, targets), each within its target's natural bounds."""
+    if all(target.floor is None and target.ceiling is None for target in targets):
+        return values
+    return np.column_stack([target.bounded(own) for target, own in zip(targets, values.T, strict=True)])

@@ -1,4 +1,4 @@
-"""How good a model is, in the data's own units, and what its inputs do."""
+"""How good a model is, in the data's own units, beside the simpler ones that it should beat."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,36 +7,21 @@ import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Checkpoint, never_cancel
-from descentlab.common.wording import counted
 from descentlab.data.dataset import Dataset
 from descentlab.data.metric import Metric
-from descentlab.model.model import Member, Model
+from descentlab.model.cross_validation import CrossValidation, standard_error
+from descentlab.model.linear import linear_model, linear_predictions
+from descentlab.model.model import Model
 from descentlab.model.wild_rows import WildRows, find_wild_rows
-from descentlab.network.layout import Network
 
 NETWORK = "Network"
 LINEAR = "Linear model"
 LAST_VALUE = "Repeat last value"
+# Parts of the rows, beside those of the split.
+CROSS_VALIDATED = "Cross-validated"
+OPEN_TABLE = "Open table"
+
 _CHUNK = 20_000  # Rows between checkpoints.
-_CLEAR_GAIN = 0.01  # A model must be this much better than a simpler one to be said to beat it.
-_LARGEST_GAIN_SHOWN = 0.99  # A gain that was rounded up to 100% would claim that there is no error at all.
-# The model is run for every shuffle of every input, so importance is judged on a sample of the rows.
-_IMPORTANCE_ROWS = 2000
-_SHUFFLES = 8  # One shuffle is a matter of luck. Several give a mean, and a deviation to show with it.
-# A singular value below this share of the largest means that some inputs repeat others, and it is left out.
-_LEAST_SINGULAR_SHARE = 1e-10
-
-
-class _Rival(NamedTuple):
-    """A predictor that is simpler than the model. The error comes first, so that the least rival is the best."""
-
-    error: float
-    name: str  # As it reads in a sentence.
-
-
-class Verdict(NamedTuple):
-    wins: bool
-    words: str
 
 
 class Assessment(NamedTuple):
@@ -48,6 +33,7 @@ class Assessment(NamedTuple):
     predictions: dict[str, Floats]  # For every row, by the network and by each baseline.
     parts: dict[str, Indices]
     wild: WildRows | None = None  # These are in no part, and `dataset` has a split without them.
+    unseen: dict[str, Floats] | None = None  # As `predictions`, but in cross-validation.
 
     @property
     def fitted_to(self) -> Dataset:
@@ -55,32 +41,70 @@ class Assessment(NamedTuple):
         return self.wild.whole if self.wild else self.dataset
 
     @property
-    def rows(self) -> Indices:
-        """All the rows that are judged."""
-        return np.flatnonzero(~self.wild.mask) if self.wild else np.arange(len(self.dataset.y))
-
-    @property
     def metric(self) -> Metric:
         return self.model.coding.metric
 
+    @property
+    def judges(self) -> list[str]:
+        """The parts that say most about new rows. The first gives the headline."""
+        tests = [name for name, _ in self.dataset.split.tests]
+        if CROSS_VALIDATED not in self.parts:
+            # Without test rows, the last part is the validation rows if there are any, or else the training rows.
+            return tests or list(self.parts)[-1:]
+        if self.dataset.series:
+            return tests or [CROSS_VALIDATED]
+        # Test rows that were drawn at random are among the cross-validated ones.
+        return [CROSS_VALIDATED, *(tests if "split" in self.dataset.recipe.roles else ())]
+
+    @property
+    def plotted(self) -> dict[str, Indices]:
+        """Parts that have each row once. Rows that were all trained on are shown as cross-validation saw them."""
+        parts = {name: rows for name, rows in self.parts.items() if name != CROSS_VALIDATED}
+        crossed = self.parts.get(CROSS_VALIDATED)
+        if crossed is None or not np.isin(crossed, parts["Training"]).all():
+            return parts
+        parts["Training"] = np.setdiff1d(parts["Training"], crossed, assume_unique=True)
+        return {CROSS_VALIDATED: crossed} | {name: rows for name, rows in parts.items() if len(rows)}
+
+    def predicted(self, predictor: str, part: str) -> Floats:
+        """(rows, targets), for all the data set's rows."""
+        return (self.unseen if self.unseen and part == CROSS_VALIDATED else self.predictions)[predictor]
+
+    def known(self, part: str, output: int) -> Indices:
+        """The rows of a part that have this target."""
+        rows = self.parts[part]
+        known: Indices = rows[~np.isnan(self.dataset.y[rows, output])]
+        return known
+
     def score(self, predictor: str, part: str, output: int) -> tuple[float, ...]:
         """The figures that the metric's `score_names` names."""
-        rows = self.parts[part]
-        predicted = self.predictions[predictor][rows, output]
+        rows = self.known(part, output)
+        if not len(rows):
+            return (np.nan,) * len(self.metric.score_names)
+        predicted = self.predicted(predictor, part)[rows, output]
         return self.metric.scores(predicted, self.dataset.y[rows, output], self.dataset.weights_of(rows))
 
     def error(self, predictor: str, part: str, output: int) -> float:
-        rows = self.parts[part]
-        return self._error_of(self.predictions[predictor][rows, output], rows, output)
+        return self.score(predictor, part, output)[0]
 
-    def _error_of(self, predicted: Floats, rows: Indices, output: int) -> float:
+    def error_of(self, predicted: Floats, rows: Indices, output: int) -> float:
         return self.metric.overall(predicted, self.dataset.y[rows, output], self.dataset.weights_of(rows))
 
-    def residuals(self, output: int) -> Floats:
+    def uncertainty(self, part: str, output: int) -> float:
+        """The standard error of the model's error on a part: how much it would differ with other rows like these."""
+        rows = self.known(part, output)
+        predicted = self.predicted(NETWORK, part)[rows, output]
+        return standard_error(lambda some: self.error_of(predicted[some], rows[some], output), self.dataset.keys[rows])
+
+    def plotted_predictions(self, output: int) -> Floats:
         """For every row, with NaN for a wild one."""
-        residuals: Floats = self.dataset.y[:, output] - self.predictions[NETWORK][:, output]
-        if self.wild:
-            residuals[self.wild.mask] = np.nan
+        predicted = np.full(len(self.dataset.y), np.nan)
+        for part, rows in self.plotted.items():
+            predicted[rows] = self.predicted(NETWORK, part)[rows, output]
+        return predicted
+
+    def residuals(self, output: int) -> Floats:
+        residuals: Floats = self.dataset.y[:, output] - self.plotted_predictions(output)
         return residuals
 
     def title(self, predictor: str) -> str:
@@ -91,73 +115,41 @@ class Assessment(NamedTuple):
 
     def coverage(self, level: float, output: int) -> float | None:
         """The share of one target's test values inside their intervals; None without intervals or test rows."""
-        rows = self.dataset.split.test
+        rows = self.parts.get(OPEN_TABLE, self.dataset.split.test)
+        rows = rows[~np.isnan(self.dataset.y[rows, output])]
         if not (self.model.spreads and len(rows)):
             return None
-        low, high = self.model.interval(self.predictions[NETWORK][rows], level)
+        low, high = self.model.interval(self.dataset.raw[rows], self.predictions[NETWORK][rows], level)
         actual = self.dataset.y[rows, output]
         return float(((low[:, output] <= actual) & (actual <= high[:, output])).mean())
 
-    def verdict(self, output: int) -> Verdict:
-        """Whether the model beats every simpler one on the rows that judge it best, and that in words."""
-        # Without test rows, the last part is the validation rows if there are any, and otherwise the training rows.
-        judges = [name for name, _ in self.dataset.split.tests] or list(self.parts)[-1:]
-        subject = "this linear model" if self.model.is_linear else "the network"
-        sentences = []
-        wins = True
-        for part in judges:
-            own = self.error(NETWORK, part, output)
-            rival = min(self._rivals(part, output))
-            where = f"On the {part.lower()} rows"
-            if own < (1 - _CLEAR_GAIN) * rival.error:
-                gain = min(1 - own / rival.error, _LARGEST_GAIN_SHOWN)
-                sentences.append(f"{where} {subject}'s error is {gain:.0%} below that of {rival.name}.")
-            else:
-                wins = False
-                figures = f"{self.metric.name} {own:.4g} against {rival.error:.4g}"
-                sentences.append(f"{where} {subject} does not beat {rival.name} ({figures}).")
-        if judges == ["Training"]:
-            sentences.append("No rows were held out, so this says little about new data.")
-        if self.wild:
-            sentences.append(self._about_wild_rows(self.wild, judges[-1], output))
-        return Verdict(wins, " ".join(sentences))
 
-    def _about_wild_rows(self, wild: WildRows, part: str, output: int) -> str:
-        count = int(wild.mask.sum())
-        rows = wild.whole.split.parts[part]
-        error = self._error_of(self.predictions[NETWORK][rows, output], rows, output)
-        distance = f"more than {wild.limits[0]:.3g}" if len(wild.limits) == 1 else "far"
-        return (
-            f"All scores leave out {counted(count, 'wild row')} that it misses by {distance}; "
-            f"with none left out, its {self.metric.name} on the {part.lower()} rows is {error:.4g}."
-        )
-
-    def _rivals(self, part: str, output: int) -> list[_Rival]:
-        trained = self.dataset.split.training
-        mean = np.average(self.dataset.y[trained, output], weights=self.dataset.weights_of(trained))
-        rivals = [_Rival(self._error_of(np.full(1, mean), self.parts[part], output), "always guessing the mean")]
-        if not self.model.is_linear:
-            rivals.append(_Rival(self.error(LINEAR, part, output), "a linear model"))
-        if LAST_VALUE in self.predictions:
-            rivals.append(_Rival(self.error(LAST_VALUE, part, output), "repeating the last value"))
-        return rivals
-
-
-def assess(dataset: Dataset, model: Model, checkpoint: Checkpoint = never_cancel, robust: bool = False) -> Assessment:
+def assess(
+    dataset: Dataset,
+    model: Model,
+    checkpoint: Checkpoint = never_cancel,
+    robust: bool = False,
+    validation: CrossValidation | None = None,
+) -> Assessment:
     """`dataset` is the one that the model was fitted to. If that was with a `robust` loss, wild rows are set aside."""
     predicted = outputs_of(model, dataset.raw, checkpoint)
     wild = find_wild_rows(dataset, predicted) if robust else None
     if wild:
         dataset = replace(dataset, split=dataset.split.without(wild.mask))
-    split = dataset.split
-    linear = linear_model(dataset, split.training, checkpoint)
-    predictions = {NETWORK: predicted, LINEAR: outputs_of(linear, dataset.raw, checkpoint)}
+    linear = linear_model(dataset, dataset.split.training, checkpoint)
+    baselines = {}
     if dataset.series:
         # The first input from a target's own column is its latest value.
         input_columns = [variable.column for variable in dataset.inputs]
         latest = [input_columns.index(target.column) for target in dataset.targets]
-        predictions[LAST_VALUE] = dataset.raw[:, latest]
-    return Assessment(dataset, model, linear, predictions, split.parts, wild)
+        baselines[LAST_VALUE] = dataset.raw[:, latest]
+    predictions = {NETWORK: predicted, LINEAR: outputs_of(linear, dataset.raw, checkpoint)} | baselines
+    if validation is None:
+        return Assessment(dataset, model, linear, predictions, dataset.split.parts, wild)
+    folds = np.where(wild.mask, -1, validation.folds) if wild else validation.folds
+    unseen = {NETWORK: validation.predicted, LINEAR: linear_predictions(dataset, folds, checkpoint)} | baselines
+    parts = {CROSS_VALIDATED: np.flatnonzero(folds >= 0)} | dataset.split.parts
+    return Assessment(dataset, model, linear, predictions, parts, wild, unseen)
 
 
 def judging_rows(dataset: Dataset) -> Indices:
@@ -175,23 +167,6 @@ def outputs_of(model: Model, raw: Floats, checkpoint: Checkpoint) -> Floats:
     return np.vstack(parts)
 
 
-def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never_cancel) -> Model:
-    """Least squares on the same inputs, by a QR factor that is updated a chunk of rows at a time."""
-    width = dataset.n_features + 1  # The bias has a column too.
-    coding = dataset.coding
-    factor = np.empty((0, width + coding.width))
-    for start in range(0, len(rows), _CHUNK):
-        checkpoint()
-        x, y, row_weights = dataset.for_network(rows[start : start + _CHUNK], coding)
-        equations = np.column_stack([np.ones(len(x)), x, y])
-        if row_weights is not None:
-            equations *= np.sqrt(row_weights)[:, None]
-        factor = np.asarray(np.linalg.qr(np.vstack([factor, equations]), "r"))
-    weights, *_ = np.linalg.lstsq(factor[:, :width], factor[:, width:], rcond=_LEAST_SINGULAR_SHARE)
-    network = Network((dataset.n_features, coding.width))
-    return Model.of(dataset, coding, (Member(network, weights.T.ravel()),))
-
-
 def autocorrelation(dataset: Dataset, residuals: Floats, lags: int) -> Floats:
     """At lags 1 to `lags`, from pairs of rows that really are that far apart."""
     assert dataset.series is not None
@@ -205,26 +180,3 @@ def autocorrelation(dataset: Dataset, residuals: Floats, lags: int) -> Floats:
         sums.append(products[has_no_gap].sum())
     correlations: Floats = np.array(sums) / (centred.dot(centred) or 1.0)
     return correlations
-
-
-def importance(dataset: Dataset, model: Model, checkpoint: Checkpoint = never_cancel) -> tuple[Floats, Floats]:
-    """How much the error rises when one input is shuffled (Breiman, 2001): mean and deviation, (inputs, outputs)."""
-    random = np.random.default_rng(0)
-    rows = random.permutation(judging_rows(dataset))[:_IMPORTANCE_ROWS]
-    raw = dataset.raw[rows]
-    actual = dataset.y[rows]
-    metric = model.coding.metric
-
-    def errors(inputs: Floats) -> Floats:
-        checkpoint()
-        means = np.average(metric.errors(model.outputs(inputs), actual), axis=0, weights=dataset.weights_of(rows))
-        return np.asarray(metric.mean(means, 1))
-
-    rises = np.empty((_SHUFFLES, raw.shape[1], actual.shape[1]))
-    unshuffled = errors(raw)
-    for column in range(raw.shape[1]):
-        shuffled = raw.copy()
-        for repeat in range(_SHUFFLES):
-            random.shuffle(shuffled[:, column])
-            rises[repeat, column] = errors(shuffled) - unshuffled
-    return rises.mean(axis=0), rises.std(axis=0, ddof=1)

@@ -22,6 +22,9 @@ class Flag(IntFlag):
     MISSING = 2  # It is filled in if the model can do that and another input is known. If not, there is no prediction.
     UNKNOWN = 4  # A category that training never saw. The prediction is a neutral one.
     UNREADABLE = 8  # Text that is no number or time, or has the wrong unit. There is no prediction.
+    UNFAMILIAR = (
+        16  # Each input is usual, but no training row has them together. It is the row's flag, and its only one.
+    )
 
 
 PROBLEMS = {
@@ -30,6 +33,7 @@ PROBLEMS = {
     Flag.UNKNOWN: "is a category that training never saw",
     Flag.UNREADABLE: "cannot be read",
 }
+UNFAMILIAR_WORDS = "no training row has inputs like these"
 
 
 def input_flags(inputs: Sequence[Variable], raw: Floats) -> Flags:
@@ -39,7 +43,8 @@ def input_flags(inputs: Sequence[Variable], raw: Floats) -> Flags:
         if variable.categories:
             own[variable.unknown(values)] = Flag.UNKNOWN
         else:
-            own[(values < variable.low) | (values > variable.high)] = Flag.OUTSIDE
+            low, high = variable.usual_range
+            own[(values < low) | (values > high)] = Flag.OUTSIDE
         own[variable.missing(values)] = Flag.MISSING
     return flags
 

@@ -89,9 +89,7 @@ def _band(model: Model, central: Floats, simulated: Floats, level: float) -> tup
         return unknown, unknown
     with np.errstate(all="ignore"):
         below, above = np.quantile(simulated - central, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    first_step = central[:1]
-    first_low, _ = model.interval(first_step, level)
-    first_half_width = first_step - first_low
+    first_half_width = np.hstack([spread.half_width(central[:1, i], level) for i, spread in enumerate(model.spreads)])
     # Simulation noise alone would let a band narrow again, and no band is narrower than one step's.
     low = central - np.maximum.accumulate(np.maximum(-below, first_half_width))
     high = central + np.maximum.accumulate(np.maximum(above, first_half_width))

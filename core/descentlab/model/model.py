@@ -14,8 +14,9 @@ from descentlab.common.public import ForUsers
 from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
 from descentlab.data.scaling import Scaling
-from descentlab.data.variables import Variable, expand
-from descentlab.model.flags import Flags, input_flags, nothing_known, warn_of_guesses
+from descentlab.data.variables import Variable, expand, within_bounds
+from descentlab.model.familiar import Familiar
+from descentlab.model.flags import Flag, Flags, input_flags, nothing_known, warn_of_guesses
 from descentlab.model.intervals import Spread
 from descentlab.model.neutral import with_neutral_shares
 from descentlab.model.series_end import SeriesEnd
@@ -23,6 +24,10 @@ from descentlab.network.layout import Network
 
 if TYPE_CHECKING:
     from descentlab.model.forecast import Forecast
+
+
+REMOTENESS_OF_UNKNOWN = 2.0  # A category that training never saw lies in the middle of the others, but is not near.
+_ROWS_AT_ONCE = 20_000
 
 
 class Member(NamedTuple):
@@ -35,7 +40,8 @@ class Model(ForUsers):
     """One network, or the mean of several, with all that is needed to go from your inputs to your target's units.
 
     `inputs` and `targets` describe its columns: each has a `name`, a `unit`, the training range `low` to `high` and,
-    for a category, its `categories`. A model holds no training rows.
+    for a category, its `categories`. A model holds no training rows. Its `notes` are sentences on what was decided
+    in fitting it, and on the rows that were left out.
 
     >>> model = dl.train([0, 1, 2, 3], [0, 2, 4, 6], hidden=()).model
     >>> model.predict([1.5]).round(3)
@@ -47,6 +53,7 @@ class Model(ForUsers):
         "flags",
         "forecast",
         "inputs",
+        "notes",
         "outside_range",
         "predict",
         "predict_interval",
@@ -64,6 +71,8 @@ class Model(ForUsers):
     spreads: tuple[Spread, ...] = ()
     series_end: SeriesEnd | None = None
     named: bool = True  # False if it was trained on a bare array, so that its inputs' names are made up.
+    familiar: Familiar | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, coding: Coding, members: tuple[Member, ...]) -> "Model":
@@ -77,6 +86,7 @@ class Model(ForUsers):
             flat=dataset.flat,
             series_end=series_end,
             named=dataset.named,
+            notes=dataset.notes,
         )
 
     @property
@@ -87,7 +97,8 @@ class Model(ForUsers):
     def summary(self) -> str:
         """A few words on what it is, such as "8-10-1 network"."""
         if self.is_linear:
-            return "linear model"
+            kinds = {self.coding.link_of(i).kind for i in range(len(self.targets))} - {"plain"}
+            return "-".join([*sorted(kinds), "linear model"])
         count = len(self.members)
         return f"mean of {count} networks" if count > 1 else f"{self.members[0].network} network"
 
@@ -108,21 +119,24 @@ class Model(ForUsers):
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
         """Low and high bounds, each shaped as `predict` gives. They hold about `level` of rows like the training rows.
 
+        They widen where the inputs are unfamiliar, and keep to the target's natural bounds.
         A model has intervals if it came from `autofit`, or was trained with validation rows.
         """
         raw = self.raw(X)
         outputs = self.outputs(raw)
-        low, high = self.interval(outputs, level)
+        low, high = self.interval(raw, outputs, level)
         warn_of_guesses(self.inputs, raw, outputs)
         return self._shaped(low), self._shaped(high)
 
     def flags(self, X: Any) -> Flags:
-        """As (rows,), the sum of each row's `Flag`s: 1 outside the training range, 2 missing, 4 an unknown category."""
-        flags: Flags = np.bitwise_or.reduce(self.input_flags(self.raw(X)), axis=1)
-        return flags
+        """As (rows,), the sum of each row's `Flag`s.
+
+        1 is outside the training range, 2 missing, 4 an unknown category, and 16 an unfamiliar combination of inputs.
+        """
+        return self.row_flags(self.raw(X))
 
     def outside_range(self, X: Any) -> Mask:
-        """As (rows,), whether a row has an input that is missing, or unlike any in training."""
+        """As (rows,), whether a row has an input that is missing, or inputs unlike any in training."""
         return self.flags(X) > 0
 
     def forecast(self, steps: int, level: float = 0.95) -> "Forecast":
@@ -162,10 +176,30 @@ class Model(ForUsers):
 
     def outputs(self, raw: Floats) -> Floats:
         """Predictions as (rows, outputs), from a raw matrix. They are NaN where no input is known."""
-        meets_unknown = any(v.categories and v.unknown(raw[:, i]).any() for i, v in enumerate(self.inputs))
-        outputs = self._mean_of_members(self.neutral_inputs if meets_unknown else self.inputs, raw)
+        outputs = within_bounds(self.targets, self._mean_of_members(self._inputs_for(raw), raw))
         outputs[nothing_known(self.inputs, raw)] = np.nan
         return outputs
+
+    def remoteness(self, raw: Floats) -> Floats:
+        """For each row, how far its inputs are from those of training. Up to 1 is familiar."""
+        remoteness = np.zeros(len(raw))
+        if self.familiar is None:
+            return remoteness
+        inputs = self._inputs_for(raw)
+        for start in range(0, len(raw), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            remoteness[rows] = self.familiar.remoteness(self.x_scaling.apply(expand(inputs, raw[rows])))
+        return np.where(self._have_unknown(raw), np.maximum(remoteness, REMOTENESS_OF_UNKNOWN), remoteness)
+
+    def _have_unknown(self, raw: Floats) -> Mask:
+        unknown = np.zeros(len(raw), bool)
+        for variable, values in zip(self.inputs, raw.T, strict=True):
+            if variable.categories:
+                unknown |= variable.unknown(values)
+        return unknown
+
+    def _inputs_for(self, raw: Floats) -> tuple[Variable, ...]:
+        return self.neutral_inputs if self._have_unknown(raw).any() else self.inputs
 
     @cached_property
     def neutral_inputs(self) -> tuple[Variable, ...]:
@@ -181,10 +215,19 @@ class Model(ForUsers):
                 outputs[start : start + block] += network.predict(weights, x)
         return self.coding.decode(outputs / len(self.members))
 
-    def interval(self, outputs: Floats, level: float) -> tuple[Floats, Floats]:
+    def interval(self, raw: Floats, outputs: Floats, level: float) -> tuple[Floats, Floats]:
+        """The low and high bounds of the `outputs` that these raw rows gave."""
         self.check_level(level)
-        widths = [spread.half_width(values, level) for spread, values in zip(self.spreads, outputs.T, strict=True)]
-        return outputs - np.transpose(widths), outputs + np.transpose(widths)
+        remoteness = self.remoteness(raw)
+        low = np.empty_like(outputs)
+        high = np.empty_like(outputs)
+        for i, spread in enumerate(self.spreads):
+            link = self.coding.link_of(i)
+            middle = link.apply(outputs[:, i])
+            half_width = spread.half_width(middle, level, remoteness)
+            low[:, i] = link.undo(middle - half_width)
+            high[:, i] = link.undo(middle + half_width)
+        return within_bounds(self.targets, low), within_bounds(self.targets, high)
 
     def check_level(self, level: float) -> None:
         if not 0 < level < 1:
@@ -198,6 +241,11 @@ class Model(ForUsers):
     def input_flags(self, raw: Floats) -> Flags:
         """For each row and input, its `Flag`, or 0 if the value is like those in training."""
         return input_flags(self.inputs, raw)
+
+    def row_flags(self, raw: Floats) -> Flags:
+        flags: Flags = np.bitwise_or.reduce(self.input_flags(raw), axis=1)
+        flags[(flags == 0) & (self.remoteness(raw) > 1)] = Flag.UNFAMILIAR
+        return flags
 
     def _shaped(self, outputs: Floats) -> Floats:
         return outputs[:, 0] if self.flat else outputs

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.common.arrays import Floats, Mask
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.data.variables import Variable
 from descentlab.model.diagnostics import outputs_of
-from descentlab.model.flags import PROBLEMS, Flag, Flags
+from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag, Flags
 from descentlab.model.forecast import Forecast
 from descentlab.model.model import Model
 from descentlab.model.rows.reading import read_rows
@@ -37,24 +38,38 @@ def predict_table(
     outputs[rows.unreadable.any(axis=1)] = np.nan
     flags = model.input_flags(rows.raw)
     flags[rows.unreadable] = Flag.UNREADABLE
-    bounds = model.interval(outputs, level) if model.spreads else ()
+    bounds = model.interval(rows.raw, outputs, level) if model.spreads else ()
     added = []
     for i, target in enumerate(model.targets):
         added.append(Column(f"Predicted {target.name}", "number", outputs[:, i]))
         for side, values in zip(("low", "high"), bounds, strict=False):
             added.append(Column(f"{target.name}, {100 * level:g}% {side}", "number", values[:, i]))
-    added.append(Column("Warning", "text", _warnings(model.inputs, flags)))
+    warnings = _warnings(model.inputs, flags)
+    warnings[(warnings == "") & (model.remoteness(rows.raw) > 1)] = UNFAMILIAR_WORDS
+    added.append(Column("Warning", "text", warnings))
 
     table = given.table if isinstance(given, Cells) else given
     headings = given.headings if isinstance(given, Cells) else [column.name for column in table.columns]
     own = [replace(column, name=heading) for column, heading in zip(table.columns, headings, strict=True)]
     added = [replace(column, name=_unused_name(column.name, headings)) for column in added]
-    notes = (*_summary(flags, unpredicted=int(np.isnan(outputs[:, 0]).sum())), *rows.faults, *table.notes, *rows.notes)
+    notes = (
+        *_summary(warnings != "", unpredicted=int(np.isnan(outputs[:, 0]).sum())),
+        *rows.faults,
+        *table.notes,
+        *rows.notes,
+    )
     decimal = (given.writing.options.decimal or given.writing.decimal) if isinstance(given, Cells) else None
     return Predictions(Table((*own, *added), table.name, notes), len(added), decimal or "point")
 
 
-def problems_of(inputs: Sequence[Variable], flags: Flags) -> str:
+def doubts_about(model: Model, raw: Floats) -> str:
+    """The flags of one raw row, given as (1, inputs), in words."""
+    if model.row_flags(raw)[0] == Flag.UNFAMILIAR:
+        return UNFAMILIAR_WORDS
+    return _problems_of(model.inputs, model.input_flags(raw)[0])
+
+
+def _problems_of(inputs: Sequence[Variable], flags: Flags) -> str:
     """One row's flags in words, the gravest first."""
     flagged = sorted(np.flatnonzero(flags).tolist(), key=lambda position: -int(flags[position]))
     phrases = [f"{inputs[i].name} {PROBLEMS[Flag(int(flags[i]))]}" for i in flagged[:_PROBLEMS_NAMED]]
@@ -68,16 +83,16 @@ def _warnings(inputs: Sequence[Variable], flags: Flags) -> NDArray[np.object_]:
     for row in np.flatnonzero(flags.any(axis=1)).tolist():
         pattern = flags[row].tobytes()
         if pattern not in worded:
-            worded[pattern] = problems_of(inputs, flags[row])
+            worded[pattern] = _problems_of(inputs, flags[row])
         warnings[row] = worded[pattern]
     return warnings
 
 
-def _summary(flags: Flags, unpredicted: int) -> list[str]:
-    if not (flagged := int(flags.any(axis=1).sum())):
+def _summary(warned: Mask, unpredicted: int) -> list[str]:
+    if not (flagged := int(warned.sum())):
         return []
     without = f", and {unpredicted:,} {'has' if unpredicted == 1 else 'have'} no prediction" if unpredicted else ""
-    return [f"{flagged:,} of {len(flags):,} rows {'has' if flagged == 1 else 'have'} a warning{without}."]
+    return [f"{flagged:,} of {len(warned):,} rows {'has' if flagged == 1 else 'have'} a warning{without}."]
 
 
 def _unused_name(name: str, taken: Sequence[str]) -> str:

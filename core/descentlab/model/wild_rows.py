@@ -25,11 +25,11 @@ class WildRows(NamedTuple):
 def find_wild_rows(dataset: Dataset, predicted: Floats) -> WildRows | None:
     """None if there are none, or so many that they must be judged with the rest."""
     misses = dataset.y - predicted
-    if not np.isfinite(misses).all():
+    if not np.isfinite(predicted).all():
         return None
     trained = dataset.split.training
-    usual_miss = Scaling.robust(misses[trained]).scale
-    usual_spread = Scaling.robust(dataset.y[trained]).scale
+    usual_miss = Scaling.of_known(Scaling.robust, misses[trained], None).scale
+    usual_spread = Scaling.of_known(Scaling.robust, dataset.y[trained], None).scale
     limits = np.maximum(_USUAL_MISSES * usual_miss, _USUAL_SPREADS * usual_spread)
     mask = (np.abs(misses) > limits).any(axis=1)
     empties_a_part = any(mask[rows].all() for rows in dataset.split.parts.values())

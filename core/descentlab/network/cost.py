@@ -13,6 +13,7 @@ from descentlab.network.gauss_newton import gauss_newton, gauss_newton_block, ga
 from descentlab.network.hessian import hessian, hessian_products
 from descentlab.network.layout import Network
 from descentlab.network.losses import Loss
+from descentlab.network.missing_targets import SkippingMissing
 from descentlab.network.sweep import Block, Sweep
 from descentlab.optimise.objective import LeastSquares, TwiceDifferentiable
 
@@ -59,6 +60,8 @@ class NetworkCost(LeastSquares, TwiceDifferentiable):
         self.rows = sum([block.rows for block in blocks])
         counts = [block.rows if block.weights is None else float(block.weights.sum()) for block in blocks]
         self.observations = sum(counts) * network.sizes[-1]
+        if isinstance(loss, SkippingMissing):
+            self.observations -= sum(float(block.weighted(np.isnan(block.y) * 1.0).sum()) for block in blocks)
         self.keeps_signals = len(blocks) == 1 or self.rows * sum(network.sizes[1:-1]) <= _KEPT_SIGNALS
         self._lanes = thread_count(network, self.rows) if len(blocks) > 1 else 1
         self._sweeps: dict[tuple[int, int], Sweep] = {}

@@ -14,9 +14,12 @@ from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
 from descentlab.data.metric import SQUARED_ERROR
 from descentlab.data.scaling import Scaling
+from descentlab.data.variables import within_bounds
 from descentlab.network.architecture import Architecture
 from descentlab.network.cost import NetworkCost, block_slices, thread_count
 from descentlab.network.layout import Network
+from descentlab.network.losses import Loss
+from descentlab.network.missing_targets import SkippingMissing
 from descentlab.network.squares_cost import cost_type
 from descentlab.network.sweep import Block, Sweep
 from descentlab.optimise.driver import Measure
@@ -26,6 +29,7 @@ from descentlab.problems.problem import Judging, Problem
 from descentlab.reading.table import Table
 
 if TYPE_CHECKING:
+    from descentlab.model.familiar import Familiar
     from descentlab.model.model import Model
 
 # Measurements are noisy. This much decay keeps a network from following the noise, and costs a good fit little.
@@ -60,6 +64,10 @@ class NetworkFit(Problem):
     def network(self) -> Network:
         return self.architecture.network(self.dataset.n_features, self.coding.width)
 
+    @cached_property
+    def loss(self) -> Loss:
+        return SkippingMissing(loss=self.architecture.loss) if self.dataset.has_gaps else self.architecture.loss
+
     def __str__(self) -> str:
         return str(self.network)
 
@@ -74,7 +82,7 @@ class NetworkFit(Problem):
 
     @property
     def offers(self) -> type[NetworkCost]:
-        return cost_type(self.architecture.loss)
+        return cost_type(self.loss)
 
     def parameter_name(self, index: int) -> str:
         """Such as "x → h3", "bias → h1" or, in a second hidden layer, "h2.4 → y"."""
@@ -119,7 +127,7 @@ class NetworkFit(Problem):
 
     def nanoseconds_per_value(self, plane: Plane) -> float:
         is_weighted = self.dataset.weights is not None
-        pair = network_surface.quick_pair(self.network, self.architecture.loss, plane, is_weighted)
+        pair = network_surface.quick_pair(self.network, self.loss, plane, is_weighted)
         return network_surface.nanoseconds_per_value(self.network, pair)
 
     def costs_on(self, plane: Plane, a: Floats, b: Floats, rows: int, checkpoint: Checkpoint) -> Floats:
@@ -129,7 +137,7 @@ class NetworkFit(Problem):
         losses = np.zeros((len(a), len(b)))
         for part in np.array_split(chosen, -(-len(chosen) // network_surface.BLOCK_ROWS)):
             block = self._block(part, checkpoint)
-            losses += network_surface.block_losses(self.network, self.architecture.loss, block, plane, a, b, checkpoint)
+            losses += network_surface.block_losses(self.network, self.loss, block, plane, a, b, checkpoint)
         along = plane.axes @ plane.origin
         squared_length = plane.origin.dot(plane.origin) + np.add.outer(a * (a + 2 * along[0]), b * (b + 2 * along[1]))
         # Rounding in the quick grid can leave a sum of squares just below 0.
@@ -140,12 +148,11 @@ class NetworkFit(Problem):
     def judging(self) -> Judging:
         dataset = self.dataset
         split = dataset.split
-        targets = len(dataset.targets)
         held_out_name = "validation" if len(split.validation) else "test"
         return Judging(
             metric=self.coding.metric,
-            training_count=dataset.count(split.training) * targets,
-            held_out_count=dataset.count(split.held_out) * targets or nan,
+            training_count=dataset.known_values(split.training),
+            held_out_count=dataset.known_values(split.held_out) or nan,
             held_out_name=held_out_name if len(split.held_out) else "",
             has_tests=bool(split.tests),
         )
@@ -161,15 +168,23 @@ class NetworkFit(Problem):
         """It has intervals if there are validation rows to measure them on."""
         from descentlab.model.intervals import measure_spreads
 
-        model = self._bare_model(parameters)
+        model = replace(self._bare_model(parameters), familiar=self._familiar)
         if not len(rows := self.dataset.split.validation):
             return model
         with np.errstate(all="ignore"):
-            return replace(model, spreads=measure_spreads(model.outputs(self.dataset.raw[rows]), self.dataset.y[rows]))
+            predicted = model.outputs(self.dataset.raw[rows])
+            return replace(model, spreads=measure_spreads(self.dataset, self.coding, rows, predicted))
+
+    @cached_property
+    def _familiar(self) -> "Familiar | None":
+        from descentlab.model.familiar import familiar_inputs
+
+        return familiar_inputs(self.dataset)
 
     def predictions(self, parameters: Floats, raw: Floats) -> Floats:
         """(rows, targets), without making a model for every frame of a plot."""
-        return self.coding.decode(self.network.predict(parameters, self.dataset.network_inputs(raw)))
+        outputs = self.network.predict(parameters, self.dataset.network_inputs(raw))
+        return within_bounds(self.dataset.targets, self.coding.decode(outputs))
 
     def unit_parts(self, parameters: Floats, raw: Floats) -> Floats:
         """What each unit of the last hidden layer adds to the first output about its mean, as (units, rows)."""
@@ -200,11 +215,11 @@ class NetworkFit(Problem):
 
     def _cost_of(self, rows: Indices, checkpoint: Checkpoint) -> NetworkCost:
         blocks = [self._block(rows[part], checkpoint) for part in block_slices(self.network, len(rows))]
-        return self.offers(self.network, blocks, self.architecture.loss, self.architecture.decay, checkpoint)
+        return self.offers(self.network, blocks, self.loss, self.architecture.decay, checkpoint)
 
     def _hopeless_deviance(self, cost: NetworkCost) -> float:
         """The part that wild targets add whatever the weights. Beside it, every real gain would seem too small."""
-        usual = Scaling.robust(self.coding.encode(self.dataset.y[self.dataset.split.training]))
+        usual = Scaling.of_known(Scaling.robust, self.coding.encode(self.dataset.y[self.dataset.split.training]), None)
         low = (usual.centre - _REACH_IN_SPREADS * usual.scale)[:, None]
         high = (usual.centre + _REACH_IN_SPREADS * usual.scale)[:, None]
         losses = [block.weighted(cost.loss.values(block.y.clip(low, high), block.y)).sum() for block in cost.blocks]
@@ -223,7 +238,8 @@ class NetworkFit(Problem):
 
         def errors(sweep: Sweep) -> list[Floats]:
             predicted, actual = (self.coding.decode(values.T) for values in (sweep.outputs, sweep.block.y))
-            return [sweep.block.weighted(self.coding.metric.errors(predicted, actual).T).sum(axis=1)]
+            each = np.where(np.isnan(actual), 0.0, self.coding.metric.errors(predicted, actual))
+            return [sweep.block.weighted(each.T).sum(axis=1)]
 
         (totals,) = cost.summed(w, errors)
         return float(totals.sum())

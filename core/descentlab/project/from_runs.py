@@ -81,7 +81,9 @@ class _Tabled:
             test=len(dataset.split.test) / len(rows),
             scaling=dataset.scaled,
         )
-        return replace(dataset, origin=(table, recipe), selection=Selection(rows, rows, dataset.split))
+        return replace(
+            dataset, origin=(table, recipe), selection=Selection(rows, rows, dataset.split, keys=dataset.keys)
+        )
 
 
 def _has_columns(table: Table, columns: Sequence[Column]) -> bool:

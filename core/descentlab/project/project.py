@@ -130,7 +130,7 @@ class Project(ForUsers):
     @property
     def models(self) -> "list[Model]":
         """Each Auto-fit's best model and its small one, earliest first, and then those opened from files."""
-        found = [model for entry in self.searches for model in (entry.search.model, entry.search.small) if model]
+        found = [each.model for entry in self.searches for each in (entry.search.best, entry.search.small) if each]
         return [*found, *(file.model for file in self.model_files)]
 
     def dataset_of(self, table: Table, recipe: Recipe) -> Dataset | None:

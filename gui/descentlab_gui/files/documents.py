@@ -192,7 +192,9 @@ class Documents(QObject):
         project = self._workspace.project
         progress = [(entry.run.history.length, entry.run.record.ending) for entry in project.entries]
         races = [len(entry.race.results) for entry in project.races]
-        searches = [(len(e.search.trials), e.search.model, e.search.finished) for e in project.searches]
+        searches = [
+            (len(e.search.trials), e.search.best and e.search.best.model, e.search.finished) for e in project.searches
+        ]
         return project, progress, races, searches
 
     def _keep(self) -> None:

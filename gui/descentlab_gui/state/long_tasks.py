@@ -106,6 +106,7 @@ class LongTasks(QObject):
         assert workspace.dataset is not None
         try:
             search = Search(workspace.dataset, workspace.setup.seed)
+            search.check()
         except InputError as error:
             workspace.tell(str(error))
             return

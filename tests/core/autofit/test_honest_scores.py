@@ -7,6 +7,7 @@ from samples import friedman, table
 import descentlab as dl
 from descentlab.autofit.folds import Folds
 from descentlab.model.diagnostics import assess
+from descentlab.model.verdict import verdict
 
 
 def test_auto_fits_intervals_cover_new_rows():
@@ -52,7 +53,7 @@ def test_each_target_has_its_own_coverage():
 def test_a_linear_model_is_not_called_a_network_nor_held_against_itself():
     X, y = friedman(200)
     run = dl.train(X, y, hidden=(), test=0.3)
-    wins, words = assess(run.problem.dataset, run.model).verdict(0)
+    wins, words = verdict(assess(run.problem.dataset, run.model), 0)
     assert wins
     assert "this linear model's error" in words
     assert "below that of always guessing the mean" in words

@@ -7,8 +7,10 @@ import descentlab as dl
 from descentlab.api import experiment
 from descentlab.autofit.search import Search
 from descentlab.common.cancelling import Cancelled
-from descentlab.model.diagnostics import LAST_VALUE, LINEAR, NETWORK, assess, autocorrelation, importance
+from descentlab.model.diagnostics import LAST_VALUE, LINEAR, NETWORK, assess, autocorrelation
+from descentlab.model.effects import importance
 from descentlab.model.forecast import backtest
+from descentlab.model.verdict import verdict
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +75,8 @@ def test_scores_and_the_linear_baseline_agree_with_scikit_learn(plant):
         assert assessment.score(name, "Test", 0) == pytest.approx(
             [score(data.y[test, 0], predicted) for score in scorers]
         )
-    assert assessment.verdict(0)[0]
-    assert "does not beat a linear model" in assess(data, dl.train(data, max_epochs=0).model).verdict(0)[1]
+    assert verdict(assessment, 0)[0]
+    assert "does not beat a linear model" in verdict(assess(data, dl.train(data, max_epochs=0).model), 0)[1]
 
 
 def test_importance_finds_the_input_that_matters():

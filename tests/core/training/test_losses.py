@@ -12,7 +12,9 @@ from descentlab.api import experiment
 from descentlab.data.coding import Coding
 from descentlab.data.metric import Metric
 from descentlab.estimator import DescentRegressor
-from descentlab.model.diagnostics import NETWORK, assess, importance
+from descentlab.model.diagnostics import NETWORK, assess
+from descentlab.model.effects import importance
+from descentlab.model.verdict import verdict
 from descentlab.optimise.catalogue import OPTIMISERS
 from descentlab.problems.plane import Plane
 from descentlab.training.run import finished
@@ -185,7 +187,7 @@ def test_a_robust_fit_is_judged_without_its_wild_rows_and_says_so():
     judged = assess(run.problem.dataset, run.model, robust=True)
     assert np.flatnonzero(judged.wild.mask).tolist() == list(range(0, 400, 40))
     assert judged.error(NETWORK, "Test", 0) < 1 < 10 < run.test_rmse
-    wins, words = judged.verdict(0)
+    wins, words = verdict(judged, 0)
     assert wins
     assert "leave out 10 wild rows" in words
     assert f"test rows is {run.test_rmse:.4g}." in words

@@ -7,9 +7,10 @@ import numpy as np
 
 from descentlab.common.arrays import Indices
 from descentlab.data.dataset import Dataset
-from descentlab.data.prepare import assemble
+from descentlab.data.decision import Decision
+from descentlab.data.describe import assemble
 from descentlab.data.recipe import Recipe
-from descentlab.data.selection import Selection
+from descentlab.data.selection import Cell, Selection
 from descentlab.data.series import Timeline
 from descentlab.data.splits import Split
 from descentlab.model.flags import nothing_known
@@ -39,6 +40,9 @@ def dataset_document(dataset: Dataset, store: Store) -> dict[str, Any]:
         and {"name": line.name, "slots": store(line.slots), "times": store(line.times), "step": asdict(line.step)},
         "row_notes": selection.notes,
         "notes": dataset.notes,
+        "keys": store(dataset.keys),
+        "wild": selection.wild,
+        "decisions": [decision._asdict() for decision in dataset.decisions],
     }
 
 
@@ -56,8 +60,13 @@ def dataset_from(stored: Any, table: Table, recipe: Recipe, fetch: Fetch) -> Dat
     if not np.array_equal(np.sort(np.r_[split.training, split.validation, split.test]), np.arange(len(rows))):
         raise ValueError("a split does not hold each row once")
     line = _timeline(stored["timeline"], order, fetch) if recipe.series else None
-    selection = Selection(order, rows, split, line, tuple(map(str, stored["row_notes"])))
     inputs, targets = variables_from(stored)
+    keys = fetch(stored["keys"])
+    if keys.dtype != np.uint64 or keys.shape != rows.shape:
+        raise ValueError("its keys do not match its rows")
+    wild = tuple(Cell(int(row), int(target)) for row, target in stored["wild"])
+    decisions = tuple(_decision(decision, recipe, table) for decision in stored["decisions"])
+    selection = Selection(order, rows, split, line, tuple(map(str, stored["row_notes"])), keys, decisions, wild)
     if any(variable.lag > (rows.min() if line else 0) for variable in inputs):
         raise ValueError("its lags reach before the first row")
     if any(table[variable.column].kind.replace("text", "category") != variable.kind for variable in inputs + targets):
@@ -73,6 +82,14 @@ def dataset_from(stored: Any, table: Table, recipe: Recipe, fetch: Fetch) -> Dat
         given_scaling=input_scaling_from(stored, inputs),
         given_coding=coding_from(stored["target_scaling"], targets),
     )
+
+
+def _decision(stored: Any, recipe: Recipe, table: Table) -> Decision:
+    decision = Decision(str(stored["text"]), str(stored["undo_label"]), stored["undo"], tuple(map(int, stored["rows"])))
+    replace(recipe, **decision.undo)  # This raises unless they are settings.
+    if not all(0 <= row < table.n_rows for row in decision.rows):
+        raise ValueError("a note is about rows that its table lacks")
+    return decision
 
 
 def _timeline(stored: Any, order: Indices, fetch: Fetch) -> Timeline:

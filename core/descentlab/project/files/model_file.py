@@ -3,18 +3,20 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.common.files import write_atomically
-from descentlab.data.coding import Coding, Standardised
+from descentlab.data.coding import Coding, Linked, Standardised
 from descentlab.data.dataset import Dataset
+from descentlab.data.links import Link, LinkKind
 from descentlab.data.scaling import Scaling
 from descentlab.data.time_axis import TimeStep
 from descentlab.data.variables import Variable
+from descentlab.model.familiar import Familiar
 from descentlab.model.intervals import Spread
 from descentlab.model.model import Member, Model
 from descentlab.model.series_end import SeriesEnd
@@ -66,6 +68,8 @@ def model_document(model: Model) -> Document:
         "flat": model.flat,
         "named": model.named,
         "intervals": [_lists(spread) for spread in model.spreads],
+        "familiar": model.familiar and _lists(model.familiar),
+        "notes": model.notes,
         "series": model.series_end and _series_end_document(model.series_end),
     }
 
@@ -77,14 +81,17 @@ def model_from(document: Any) -> Model:
     coding = coding_from(document["target_scaling"], targets)
     members = tuple(_member(stored, len(x_scaling.scale), coding.width) for stored in document["networks"])
     spreads = tuple(
-        Spread(_vector(s["knots"]), _vector(s["sizes"], len(s["knots"])), _vector(s["scores"]))
+        Spread(_vector(s["knots"]), _vector(s["sizes"], len(s["knots"])), _vector(s["scores"]), _number(s["deviation"]))
         for s in document["intervals"]
     )
     if not (members and len(spreads) in (0, len(targets))):
         raise ValueError("its networks and intervals do not agree")
     series_end = _series_end(document["series"], inputs, targets) if document["series"] else None
     flat = bool(document["flat"]) and len(targets) == 1
-    return Model(inputs, targets, x_scaling, coding, members, flat, spreads, series_end, bool(document["named"]))
+    familiar = _familiar(document["familiar"], len(x_scaling.scale), len(inputs)) if document["familiar"] else None
+    notes = tuple(map(str, document["notes"]))
+    named = bool(document["named"])
+    return Model(inputs, targets, x_scaling, coding, members, flat, spreads, series_end, named, familiar, notes)
 
 
 def coding_document(coded: Model | Dataset) -> Document:
@@ -98,12 +105,17 @@ def coding_document(coded: Model | Dataset) -> Document:
 
 
 def target_coding_document(coding: Coding) -> Document:
+    if isinstance(coding, Linked):
+        return {"kind": "linked", "links": [link._asdict() for link in coding.links]} | _lists(coding.scaling)
     if not isinstance(coding, Standardised):
         raise DataError("This model codes its targets in a way that files do not know.")
     return {"kind": "standardised"} | _lists(coding.scaling)
 
 
 def coding_from(stored: Any, targets: Variables) -> Coding:
+    if stored["kind"] == "linked":
+        links = tuple(_link(link) for link, _ in zip(stored["links"], targets, strict=True))
+        return Linked(links, _scaling(stored, len(targets)))
     if stored["kind"] != "standardised":
         raise ValueError(f"there is no coding {stored['kind']!r}")
     return Standardised(_scaling(stored, len(targets)))
@@ -136,8 +148,23 @@ def time_step_from(stored: Any) -> TimeStep:
     return step
 
 
-def _lists(group: Scaling | Spread) -> dict[str, Any]:
-    return {name: values.tolist() for name, values in group._asdict().items()}
+def _link(stored: Any) -> Link:
+    link = Link(stored["kind"], _number(stored["low"]), _number(stored["high"]))
+    if link.kind not in get_args(LinkKind) or (link.kind == "logit" and link.low >= link.high):
+        raise ValueError("a target has no valid scale")
+    return link
+
+
+def _familiar(stored: Any, features: int, inputs: int) -> Familiar:
+    maps = np.array(stored["maps"], dtype=float)
+    examples = np.array(stored["examples"], dtype=float).reshape(-1, inputs)
+    if maps.ndim != 3 or maps.shape[2] != features + 1 or not np.isfinite(np.r_[maps.ravel(), examples.ravel()]).all():
+        raise ValueError("its familiar inputs do not match its inputs")
+    return Familiar(maps, examples)
+
+
+def _lists(group: Scaling | Spread | Familiar) -> dict[str, Any]:
+    return {name: np.asarray(values).tolist() for name, values in group._asdict().items()}
 
 
 def _member(stored: Any, features: int, outputs: int) -> Member:
@@ -163,12 +190,16 @@ def _variable(stored: Any) -> Variable:
         shares=tuple(map(_number, stored["shares"])),
         codes=tuple(map(_number, stored["codes"])),
         formula=str(stored["formula"]),
+        margin_below=_number(stored["margin_below"]),
+        margin_above=_number(stored["margin_above"]),
+        floor=None if stored["floor"] is None else _number(stored["floor"]),
+        ceiling=None if stored["ceiling"] is None else _number(stored["ceiling"]),
     )
     count = len(variable.categories)
     is_sound = (
         variable.kind in (("category",) if count else ("number", "time"))
         and variable.low <= variable.high
-        and variable.lag >= 0
+        and min(variable.lag, variable.margin_below, variable.margin_above) >= 0
         and len(variable.shares) == count
         and (not count or (variable.low, variable.high, variable.knee) == (0, count - 1, 0))
         and (not count or variable.fill is None or variable.fill in range(count))

@@ -1,4 +1,4 @@
-"""The migration of a model from format 1, which had no shares of categories, codes or word on its names."""
+"""The migration of a model from format 1, which had only the ranges of its inputs, and no notes."""
 
 from descentlab.project.files.documents import Document
 
@@ -13,8 +13,11 @@ def model_1_to_2(document: Document) -> None:
     for variable in document["targets"]:
         variable["shares"] = []
     for variable in (*document["inputs"], *document["targets"]):
-        variable["codes"] = []
-        variable["formula"] = ""
+        variable |= {"codes": [], "formula": "", "margin_below": 0, "margin_above": 0, "floor": None, "ceiling": None}
+    for spread in document["intervals"]:
+        spread["deviation"] = 0
+    document["familiar"] = None
+    document["notes"] = []
     document["target_scaling"]["kind"] = "standardised"
     names = [variable["column"] for variable in document["inputs"]]
     document["named"] = not all(name in ("x", f"x{i}") for i, name in enumerate(names, start=1))

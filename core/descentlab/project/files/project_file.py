@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from descentlab.autofit.ensemble import Found
 from descentlab.autofit.search import Search, Trial
 from descentlab.common.files import remove_abandoned, write_atomically
 from descentlab.common.options import checked_seed
 from descentlab.data.dataset import Dataset
-from descentlab.data.prepare import pooled
 from descentlab.data.recipe import Recipe
+from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.model import Model
 from descentlab.network.architecture import Architecture
 from descentlab.optimise.catalogue import OPTIMISERS
@@ -164,9 +165,16 @@ class _Writer:
             "dataset": self._dataset(search.dataset, entry.source),
             "seed": search.seed,
             "finished": search.finished,
-            "model": search.model and model_document(search.model),
-            "small": search.small and model_document(search.small),
+            "best": self._found(search.best, entry.source),
+            "small": self._found(search.small, entry.source),
             "trials": [trial._asdict() for trial in search.trials.copy()],
+        }
+
+    def _found(self, found: Found | None, source: Source) -> Document | None:
+        return found and {
+            "dataset": self._dataset(found.dataset, source),
+            "model": model_document(found.model),
+            "validation": found.validation and [*map(self._store, found.validation)],
         }
 
 
@@ -240,9 +248,9 @@ class _Reader:
 
     def _search(self, stored: Any) -> SearchEntry:
         dataset, source = self._datasets[stored["dataset"]]
-        search = Search(pooled(dataset), stored["seed"])
-        search.model = _model_of(dataset, stored["model"])
-        search.small = _model_of(dataset, stored["small"])
+        search = Search(dataset, stored["seed"])
+        search.best = self._found(stored["best"])
+        search.small = self._found(stored["small"])
         search.trials = [
             Trial(str(t["stage"]), str(t["network"]), str(t["activation"]), float(t["decay"]), float(t["rmse"]))
             for t in stored["trials"]
@@ -250,15 +258,28 @@ class _Reader:
         search.finished = bool(stored["finished"])
         return SearchEntry(int(stored["number"]), search, source)
 
+    def _found(self, stored: Any) -> Found | None:
+        if not stored:
+            return None
+        dataset, _ = self._datasets[stored["dataset"]]
+        validation = CrossValidation(*map(self._fetch, stored["validation"])) if stored["validation"] else None
+        return Found(dataset, _model_of(dataset, stored["model"]), validation and _fitting(validation, dataset))
+
+
+def _fitting(validation: CrossValidation, dataset: Dataset) -> CrossValidation:
+    folds, predicted = validation
+    has_shapes = (folds.shape, predicted.shape) == (dataset.y.shape[:1], dataset.y.shape)
+    if not (has_shapes and folds.dtype.kind == "i" and predicted.dtype.kind == "f" and 0 <= folds.max() < len(folds)):
+        raise ValueError("a cross-validation does not match its data")
+    return validation
+
 
 def _plan(stored: Any) -> RacePlan:
     methods = tuple(key for key in stored["methods"] if key in OPTIMISERS)
     return RacePlan(**stored["settings"], methods=methods, custom=tuple(map(parts.entrant_from, stored["custom"])))
 
 
-def _model_of(dataset: Dataset, stored: Any) -> Model | None:
-    if not stored:
-        return None
+def _model_of(dataset: Dataset, stored: Any) -> Model:
     model = model_from(stored)
     own, given = ([v.features for v in (*each.inputs, *each.targets)] for each in (model, dataset))
     if own != given or (model.series_end is None) != (dataset.series is None):

@@ -10,7 +10,7 @@ import numpy as np
 
 from descentlab.common.arrays import Indices, Mask
 from descentlab.common.wording import counted
-from descentlab.data.prepare import describe
+from descentlab.data.describe import describe
 from descentlab.data.recipe import Recipe
 from descentlab.data.selection import ByRole, Selection
 from descentlab.data.series import any_lag, timeline, unbroken
@@ -62,6 +62,9 @@ def project_1_to_2(arrays: Arrays, document: Document) -> None:
         learnt = np.union1d(arrays.fetch(stored["training"]), arrays.fetch(stored["validation"]))
         search["dataset"] = len(document["datasets"])
         document["datasets"].append(stored | {"training": arrays.store(learnt), "validation": arrays.store(learnt[:0])})
+        for old, new in (("model", "best"), ("small", "small")):
+            model = search.pop(old)
+            search[new] = model and {"dataset": search["dataset"], "model": model, "validation": None}
 
 
 def _selection(table: Table, recipe: Recipe) -> Selection:

@@ -7,7 +7,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.errors import DataError
-from descentlab.data.prepare import MAX_CATEGORIES
+from descentlab.data.describe import MAX_CATEGORIES
 from descentlab.data.recipe import Recipe
 from descentlab.data.series import timeline
 from descentlab.data.variables import encode

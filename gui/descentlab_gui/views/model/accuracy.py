@@ -10,6 +10,7 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.data.dataset import Dataset
 from descentlab.data.variables import encode
 from descentlab.model.diagnostics import NETWORK, Assessment, autocorrelation
+from descentlab.model.verdict import verdict
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Bars, Guide, Line, Mark, Picture, Points
 from descentlab_gui.views.model.page import NO_DATA, USUAL_LEVEL, ModelPage, ShownModel
@@ -54,10 +55,10 @@ class _Findings(NamedTuple):
 
 def summary(assessment: Assessment, output: int) -> str:
     coverage = assessment.coverage(USUAL_LEVEL, output)
-    _, verdict = assessment.verdict(output)
+    _, words = verdict(assessment, output)
     if coverage is None:
-        return verdict
-    return f"{verdict} Its {USUAL_LEVEL:.0%} intervals hold {coverage:.1%} of the test values."
+        return words
+    return f"{words} Its {USUAL_LEVEL:.0%} intervals hold {coverage:.1%} of the test values."
 
 
 def score_table(assessment: Assessment, output: int) -> tuple[list[str], list[list[Cell]]]:
@@ -93,7 +94,7 @@ def _colour_of(part: str, assessment: Assessment) -> int:
 def _predicted_against_actual(assessment: Assessment, output: int) -> Picture:
     actual = assessment.dataset.y[:, output]
     predicted = assessment.predictions[NETWORK][:, output]
-    diagonal = np.array(padded(actual[assessment.rows]))
+    diagonal = np.array(padded(actual))
     marks: list[Mark] = [Line("", "faint", diagonal, diagonal, width=1.0)]
     for part, rows in assessment.parts.items():
         marks.append(Points(part, _colour_of(part, assessment), actual[rows], predicted[rows], size=5))
@@ -153,7 +154,7 @@ class AccuracyPage(ModelPage):
 
         def work(checkpoint: Checkpoint) -> _Findings:
             with np.errstate(all="ignore"):
-                wins, _ = assessment.verdict(output)
+                wins, _ = verdict(assessment, output)
                 headings, scores = score_table(assessment, output)
                 return _Findings(wins, summary(assessment, output), headings, scores, pictures(assessment, output))
 

@@ -29,7 +29,7 @@ class ModelChoice:
         if isinstance(wanted, SearchEntry):
             if self._long_tasks.is_running(wanted.search):
                 return None
-            wanted = wanted.search.model
+            wanted = wanted.search.best and wanted.search.best.model
         if wanted in self.on_offer:
             return self.on_offer[wanted]
         if wanted in self._workspace.runner.runs:
@@ -89,8 +89,8 @@ class ModelChoice:
         where = "" if entry.source is self._source else f" in {entry.source.table.name}"
         main_kind = "best" if search.finished else "stopped"
         results = []
-        for kind, model in (("small", search.small), (main_kind, search.model)):
-            if model:
-                name = f"Auto-fit {entry.number}, {kind}: {what}{where}, {model.summary}"
-                results.append(OfferedModel(name, model, entry, search.dataset))
+        for kind, found in (("small", search.small), (main_kind, search.best)):
+            if found:
+                name = f"Auto-fit {entry.number}, {kind}: {what}{where}, {found.model.summary}"
+                results.append(OfferedModel(name, found.model, entry, found.dataset, validation=found.validation))
         return results

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QSlider
 
 from descentlab.common.arrays import Floats
 from descentlab.data.variables import Variable
-from descentlab.model.diagnostics import importance
+from descentlab.model.effects import importance
 from descentlab.model.model import Model
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Band, Bars, Line, Mark, Picture, Points
@@ -109,7 +109,7 @@ class InputsPage(ModelPage):
         here = outputs[:1, output]
         words = f"{target.label} = {number(outputs[0, output], 5)}"
         if model.spreads:
-            low, high = (bound[:, output] for bound in model.interval(outputs, USUAL_LEVEL))
+            low, high = (bound[:, output] for bound in model.interval(raw, outputs, USUAL_LEVEL))
             marks.append(Band(f"{USUAL_LEVEL:.0%} interval", colour, along, low[1:], high[1:]))
             words = f"{number(here[0], 5)} ± {number(high[0] - here[0], 3)}   {target.label}"
         marks.append(Line("prediction", colour, along, outputs[1:, output], dots=bool(variable.categories)))

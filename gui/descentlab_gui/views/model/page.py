@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from descentlab.autofit.retraining import cross_validate
 from descentlab.common.cancelling import Checkpoint
 from descentlab.data.dataset import Dataset
+from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.diagnostics import Assessment, assess
 from descentlab.model.model import Model
 from descentlab.model.table_files import FORMATS, save_table
@@ -34,6 +36,7 @@ class OfferedModel(NamedTuple):
     dataset: Dataset | None = None
     colour: Colour = 0
     epoch: int = 0  # A paused run that has moved on counts as another model.
+    validation: CrossValidation | None = None  # Auto-fit's.
 
     @property
     def source(self) -> Source | None:
@@ -46,8 +49,10 @@ class OfferedModel(NamedTuple):
     def assess(self, checkpoint: Checkpoint) -> Assessment | None:
         if self.dataset is None:
             return None
-        robust = isinstance(self.run_or_model, Run) and fit_of(self.run_or_model).architecture.loss.is_robust
-        return assess(self.dataset, self.model(), checkpoint, robust)
+        if not isinstance(run := self.run_or_model, Run):
+            return assess(self.dataset, run, checkpoint, validation=self.validation)
+        robust = fit_of(run).architecture.loss.is_robust
+        return assess(self.dataset, run.model, checkpoint, robust, cross_validate(run, checkpoint))
 
 
 class ShownModel(NamedTuple):

@@ -12,7 +12,7 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.data.variables import Variable
-from descentlab.model.predictions import Predictions, predict_table, problems_of
+from descentlab.model.predictions import Predictions, doubts_about, predict_table
 from descentlab.model.rows.reading import open_rows
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.table import Table
@@ -132,11 +132,11 @@ class PredictPage(ModelPage):
             f"{target.label} = {number(value, 6)}" for target, value in zip(model.targets, outputs[0], strict=True)
         ]
         if model.spreads:
-            lows, highs = model.interval(outputs, self.level.value)
+            lows, highs = model.interval(raw, outputs, self.level.value)
             for i, (low, high) in enumerate(zip(lows[0], highs[0], strict=True)):
                 lines[i] += f"\n{self.level.currentText()}: {number(low)} to {number(high)}"
         self.result.setText("No prediction" if np.isnan(outputs).any() else "\n".join(lines))
-        problems = problems_of(model.inputs, model.input_flags(raw)[0])
+        problems = doubts_about(model, raw)
         self.caution.say(f"Not to be trusted: {problems}." if problems else "")
 
     def _browse(self) -> None:

@@ -84,7 +84,7 @@ def _status(search: Search, trials: int, busy: bool) -> str:
         state = "Finished"
     else:
         state = "Stopped"
-    best = f" Best: {search.model.summary}." if search.model else ""
+    best = f" Best: {search.best.model.summary}." if search.best else ""
     return f"{state}: {counted(trials, 'trial')}.{best}"
 
 

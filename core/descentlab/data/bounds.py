@@ -1,0 +1,64 @@
+"""How far a target can go by its nature, and how far beyond its training range an input is still usual."""
+
+import re
+from math import ceil
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.data.variables import Variable
+
+# These can be negative, though many a table has no negative one.
+_SIGNED = re.compile(
+    r"°|\b(temp|deg|celsius|fahrenheit|change|diff|delta|profit|balance|margin|error|offset|potential|volt|gain|"
+    r"angle|anomal|(log|ln|db|dbm|net)\b)"
+)
+_SHARE = re.compile(r"%|percent|\b(pct|fraction|share|proportion|probability|purity|conversion|efficiency|humidity)\b")
+_WHOLES = 1.0, 100.0
+# Values press against a bound if this share of them, and at least so many, lie within the last part of the way to it.
+_PRESSING_SHARE = 0.08
+_FEWEST_PRESSING = 3
+_LAST_PART = 0.05
+
+# Of n rows, a new one is beyond an end with a chance of 1 / n. With a margin as wide as the stretch of the last k
+# rows, that is about 1 / (k n). The margins are such that no more than this share of new rows are beyond any.
+_SHARE_BEYOND = 0.015
+_MOST_ROWS_IN_A_MARGIN = 0.3  # As a share of the rows.
+_WIDEST_MARGIN = 0.3  # As a share of the range.
+
+
+def with_natural_bounds(target: Variable, known: Floats) -> Variable:
+    if known.min() < 0:
+        return target
+    name = f"{target.column} {target.unit}".lower().replace("_", " ")
+    is_signed = _SIGNED.search(name) and not _press_against(0.0, known, known.max())
+    whole = next((whole for whole in _WHOLES if known.max() <= whole), None)
+    # Per cents that are all below 1 are small shares of 100, and not large shares of 1.
+    is_named = _SHARE.search(name) and not (whole == 1 and "%" in name)
+    is_share = whole and not is_signed and (is_named or _press_against(whole, known, whole))
+    return target._replace(floor=None if is_signed else 0.0, ceiling=whole if is_share else None)
+
+
+def _press_against(bound: float, known: Floats, way: float) -> bool:
+    near = int((np.abs(known - bound) <= _LAST_PART * way).sum())
+    return near >= max(_FEWEST_PRESSING, _PRESSING_SHARE * len(known))
+
+
+def with_margins(inputs: tuple[Variable, ...], raw: Floats) -> tuple[Variable, ...]:
+    """`raw` has one training row of each set of repeats."""
+    ends = 2 * sum(not variable.categories for variable in inputs)
+    last = min(ceil(ends / (_SHARE_BEYOND * len(raw))), ceil(_MOST_ROWS_IN_A_MARGIN * len(raw)))
+    return (
+        tuple(_with_margins(v, values, last) for v, values in zip(inputs, raw.T, strict=True)) if last > 1 else inputs
+    )
+
+
+def _with_margins(variable: Variable, values: Floats, last: int) -> Variable:
+    known = np.sort(values[~np.isnan(values)])
+    if variable.categories or len(known) < 2 * last:
+        return variable
+    widest = _WIDEST_MARGIN * (variable.high - variable.low)
+    below = min(float(known[last - 1]) - variable.low, widest)
+    above = min(variable.high - float(known[-last]), widest)
+    # A negative value is never usual for an input that had none.
+    return variable._replace(margin_below=min(below, variable.low) if variable.low >= 0 else below, margin_above=above)

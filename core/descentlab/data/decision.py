@@ -1,0 +1,13 @@
+"""A choice that was made for the user in preparing their rows."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Decision(NamedTuple):
+    """It is shown with a button that overrules it. It names rows, but quotes no value, as models carry its text."""
+
+    text: str
+    undo_label: str
+    undo: Mapping[str, Any]  # The changes to the recipe that overrule it.
+    rows: tuple[int, ...] = ()  # The rows of the table that it is about.

@@ -1,0 +1,198 @@
+"""Which rows repeat each other. A model that is judged on repeats of its training rows seems far better than it is.
+
+Rows are repeats if they share a group, or have the same inputs, or very nearly. A designed experiment is the
+exception. It has so few settings that none can be spared from training, and new rows are expected at those settings
+too. There, only copies of a whole row are repeats.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats, Indices
+from descentlab.common.wording import counted
+from descentlab.data.decision import Decision
+from descentlab.data.keys import content_keys, labels_of
+from descentlab.data.neighbours import nearest
+from descentlab.data.variables import encode
+from descentlab.reading.table import Column
+
+# With fewer sets of repeats than this, too little would be left to learn from when some are held out.
+FEWEST_SETS = 6
+# A setting with more than this share of the rows is no repeated measurement, but a common case that will come again.
+_LARGEST_SET = 0.25
+
+# A design has few settings, or many rows at each, and uses a few levels of each input over and over.
+_MOST_SETTINGS = 40
+_SETTINGS_PER_INDICATOR = 4  # A category needs several settings for each of its values, or holding one out loses it.
+_ROWS_AT_A_COMMON_SETTING = 10
+_MOST_LEVELS = 7
+_MOST_LEVELS_OF_ONE_INPUT = 12
+_LEVEL_WIDTH = 3  # Measured settings scatter about their level. It reaches over this many deviations of that scatter.
+_DISTINCT_OUTCOMES = 0.75  # In a design, copies are chance unless this share of the other rows differ in their targets.
+
+# A row's nearest neighbours are nearly the same as it if the next one is this many times as far away,
+_JUMP = 4
+# and if they differ from it by no more than this many deviations in the typical column, the target included.
+_NEAR = 0.3
+_NEAR_IN_INPUTS = 0.08  # This near, it does not matter what the target is.
+_MOST_NEAR_ROWS = 60
+_ROWS_EXAMINED = 400
+# By chance, one row in 4^inputs has such a jump. Clearly more must have one, and at least this share and this many.
+_TIMES_CHANCE = 2.0
+_LEAST_NEAR_SHARE = 0.1
+_FEWEST_NEAR_ROWS = 6
+_RADIUS_ALLOWANCE = 1.5  # Repeats that lie close to other rows show no jump, so all within a radius are joined.
+_LINKS_PER_ROW = 8  # These are enough to join a larger set too, in chains.
+_CATEGORY_DISTANCE = 10.0  # Rows of different categories are never nearly the same.
+
+
+class Repeats(NamedTuple):
+    sets: Indices  # A number for each row, which repeats share.
+    decisions: tuple[Decision, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def find_repeats(inputs: Sequence[Column], targets: Sequence[Column], group: Column | None, infer: bool) -> Repeats:
+    """Without `infer`, only the group column makes repeats."""
+    rows = len(targets[0].values)
+    inferred = _inferred(inputs, targets) if infer else Repeats(np.arange(rows))
+    if group is None:
+        return inferred
+    groups = np.where(group.missing, rows + np.arange(rows), labels_of(content_keys([group.values], rows)))
+    groups = labels_of(groups)
+    joined = _joined(rows, np.r_[np.arange(rows), np.arange(rows)], np.r_[_firsts(groups), _firsts(inferred.sets)])
+    note = f"Rows with the same “{group.name}” are held out together: there are {counted(_count(groups), 'group')}."
+    # Groups that all go through the same settings, as patients go through the weeks of a trial, would become one.
+    adds_something = max(_count(groups) // 2, FEWEST_SETS) <= _count(joined) < _count(groups)
+    return Repeats(joined, inferred.decisions, (note,)) if adds_something else Repeats(groups, (), (note,))
+
+
+def _inferred(inputs: Sequence[Column], targets: Sequence[Column]) -> Repeats:
+    rows = len(targets[0].values)
+    alone = Repeats(np.arange(rows))
+    exact = labels_of(content_keys([column.values for column in inputs], rows))
+    points = _points(inputs)
+    settings = _with_near_ones(exact, points, _points(targets))
+    if _count(settings) == rows:
+        return alone
+    alike = "the same inputs" if _count(settings) == _count(exact) else "the same inputs, or very nearly"
+    if not _is_design(settings, points, inputs):
+        return _kept_together(settings, f"have {alike}") or alone
+    copies = labels_of(content_keys([column.values for column in (*inputs, *targets)], rows))
+    # Ratings and counts come out the same by chance, and holding out all rows of one value would bias the rest.
+    outcomes = len(np.unique(content_keys([column.values for column in targets], rows)))
+    are_chance = outcomes < _DISTINCT_OUTCOMES * _count(copies)
+    if not are_chance and (found := _kept_together(copies, "are copies of each other")):
+        return found
+    note = (
+        f"The inputs take only {counted(_count(settings), 'setting')}, as in a designed experiment. "
+        "The scores and intervals are for new rows at such settings."
+    )
+    return alone._replace(notes=(note,))
+
+
+def _kept_together(sets: Indices, likeness: str) -> Repeats | None:
+    rows = len(sets)
+    is_common = np.bincount(sets)[sets] > _LARGEST_SET * rows
+    sets = labels_of(np.where(is_common, rows + np.arange(rows), sets))
+    if not FEWEST_SETS <= _count(sets) < rows:
+        return None
+    sizes = np.bincount(sets)
+    repeated = sizes[sizes > 1]
+    text = f"{repeated.sum():,} rows in {counted(len(repeated), 'set')} {likeness}. Each set is held out together."
+    return Repeats(sets, (Decision(text, "Treat them as separate", {"find_repeats": False}),))
+
+
+def _points(columns: Sequence[Column]) -> Floats:
+    """The rows in units of each column's deviation, which its few most extreme values play no part in."""
+    points = np.empty((len(columns[0].values), len(columns)), order="F")
+    for column, places in zip(columns, points.T, strict=True):
+        if column.values.dtype == object:
+            places[:] = _CATEGORY_DISTANCE * labels_of(content_keys([column.values], len(places)))
+            continue
+        values = encode(column.values)
+        known = values[np.isfinite(values)]
+        known = known[:: len(known) // 10_000 + 1] if len(known) else np.zeros(1)
+        low, middle, high = np.quantile(known, [0.05, 0.5, 0.95])
+        deviation = (high - low) / 3.3 or np.ptp(known) or 1.0
+        with np.errstate(over="ignore"):
+            places[:] = np.nan_to_num((values - middle) / deviation).clip(-1e4, 1e4)
+    return points
+
+
+def _with_near_ones(exact: Indices, points: Floats, outcomes: Floats) -> Indices:
+    """The sets of rows with the same inputs, joined where they are nearly the same."""
+    firsts = np.unique(exact, return_index=True)[1]
+    # A category, or an input with a few levels, sorts rows into heaps but makes no room between them.
+    spacious = sum(len(np.unique(places)) > _MOST_LEVELS for places in points[firsts[:_ROWS_EXAMINED]].T)
+    inputs = points[firsts]
+    # The targets weigh as much as the inputs together.
+    whole = np.hstack([inputs, outcomes[firsts] * (points.shape[1] / outcomes.shape[1]) ** 0.5])
+    # Very large sets show only in a sample, where they are small.
+    strides = dict.fromkeys([1, len(firsts) // _ROWS_EXAMINED + 1])
+    for view, near in ((whole, _NEAR * 2**0.5), (inputs, _NEAR_IN_INPUTS)):
+        farthest = near * points.shape[1] ** 0.5
+        if radius := max(_radius_of_repeats(view[::stride], max(spacious, 1), farthest) for stride in strides):
+            found = nearest(view, np.arange(len(view)), _LINKS_PER_ROW)
+            own, place = np.nonzero(found.distances <= radius)
+            return _joined(len(view), own, found.rows[own, place])[exact]
+    return exact
+
+
+def _radius_of_repeats(points: Floats, inputs: int, farthest: float) -> float:
+    """Within which rows are nearly the same; 0 if no more of them are than by chance."""
+    if len(points) < 2 * FEWEST_SETS:
+        return 0.0
+    examined = np.arange(0, len(points), len(points) // _ROWS_EXAMINED + 1)
+    distances = nearest(points, examined, min(_MOST_NEAR_ROWS, len(points) // 4 + 1)).distances
+    inner = distances[:, :-1]
+    is_jump = (distances[:, 1:] > _JUMP * inner) & (inner < farthest)
+    reaches = np.where(is_jump, inner, 0.0).max(axis=1)[is_jump.any(axis=1)]
+    least_share = max(_LEAST_NEAR_SHARE, _TIMES_CHANCE * _JUMP ** -float(inputs))
+    if len(reaches) < max(_FEWEST_NEAR_ROWS, least_share * len(examined)):
+        return 0.0
+    return _RADIUS_ALLOWANCE * float(np.quantile(reaches, 0.75))
+
+
+def _is_design(settings: Indices, points: Floats, inputs: Sequence[Column]) -> bool:
+    count = _count(settings)
+    indicators = sum(len(set(column.values)) for column in inputs if column.values.dtype == object)
+    are_few = count <= max(_MOST_SETTINGS, _SETTINGS_PER_INDICATOR * indicators)
+    if not (are_few or len(settings) >= _ROWS_AT_A_COMMON_SETTING * count):
+        return False
+    if len(inputs) == 1 and inputs[0].values.dtype != object:
+        return len(np.unique(points)) <= _MOST_LEVELS_OF_ONE_INPUT
+    most_levels = min(_MOST_LEVELS, (count + 1) // 2)
+    numbers = [places for column, places in zip(inputs, points.T, strict=True) if column.values.dtype != object]
+    return all(_has_few_levels(places, settings, most_levels) for places in numbers)
+
+
+def _has_few_levels(places: Floats, settings: Indices, most: int) -> bool:
+    centres = np.bincount(settings, places) / np.bincount(settings)
+    width = _LEVEL_WIDTH * np.std(places - centres[settings]) + 1e-9
+    for _ in range(most):
+        centres = centres[centres > centres.min(initial=np.inf) + width]
+    return not len(centres)
+
+
+def _joined(count: int, first: Indices, second: Indices) -> Indices:
+    """The sets that arise when each of the `first` is joined to the `second` beside it."""
+    leaders = np.arange(count)
+    while (leaders[first] != leaders[second]).any():
+        ends = leaders[first], leaders[second]
+        np.minimum.at(leaders, np.maximum(*ends), np.minimum(*ends))
+        while (leaders[leaders] != leaders).any():
+            leaders = leaders[leaders]
+    return labels_of(leaders)
+
+
+def _firsts(sets: Indices) -> Indices:
+    """For each row, the first row of its set."""
+    firsts: Indices = np.unique(sets, return_index=True)[1][sets]
+    return firsts
+
+
+def _count(sets: Indices) -> int:
+    return int(sets.max()) + 1

@@ -1,0 +1,56 @@
+"""The linear model of least squares, which every other model is held against."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from descentlab.common.arrays import Floats, Indices
+from descentlab.common.cancelling import Checkpoint, never_cancel
+from descentlab.data.dataset import Dataset
+from descentlab.model.model import Member, Model
+from descentlab.network.layout import Network
+
+_CHUNK = 20_000  # Rows between checkpoints.
+# A singular value below this share of the largest means that some inputs repeat others, and it is left out.
+_LEAST_SINGULAR_SHARE = 1e-10
+
+
+def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never_cancel) -> Model:
+    """Of the targets as they are, whatever scale a network learns them on."""
+    if dataset.coding.units_per_output is None:
+        dataset = replace(dataset, links=(), given_coding=None)
+    known = ~np.isnan(dataset.y[rows])
+    if known.all():
+        weights = _least_squares(dataset, rows, checkpoint)
+    else:
+        by_target = [_least_squares(dataset, rows[own], checkpoint, [i]) for i, own in enumerate(known.T)]
+        weights = np.hstack(by_target)
+    network = Network((dataset.n_features, dataset.coding.width))
+    return Model.of(dataset, dataset.coding, (Member(network, weights.T.ravel()),))
+
+
+def linear_predictions(dataset: Dataset, folds: Indices, checkpoint: Checkpoint = never_cancel) -> Floats:
+    """Cross-validated in these folds, with NaN for a row that is in none. No test row outside them is learnt from."""
+    predicted = np.full(dataset.y.shape, np.nan)
+    may_learn = folds >= 0
+    may_learn[dataset.split.training] = True
+    for fold in range(folds.max() + 1):
+        model = linear_model(dataset, np.flatnonzero(may_learn & (folds != fold)), checkpoint)
+        predicted[folds == fold] = model.outputs(dataset.raw[folds == fold])
+    return predicted
+
+
+def _least_squares(dataset: Dataset, rows: Indices, checkpoint: Checkpoint, targets: list[int] | None = None) -> Floats:
+    """By a QR factor that is updated a chunk of rows at a time. The result has a column for each target."""
+    width = dataset.n_features + 1  # The bias has a column too.
+    targets = targets or list(range(len(dataset.targets)))
+    factor = np.zeros((1, width + len(targets)))
+    for start in range(0, len(rows), _CHUNK):
+        checkpoint()
+        x, y, row_weights = dataset.for_network(rows[start : start + _CHUNK], dataset.coding)
+        equations = np.column_stack([np.ones(len(x)), x, y[:, targets]])
+        if row_weights is not None:
+            equations *= np.sqrt(row_weights)[:, None]
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, equations]), "r"))
+    weights: Floats = np.linalg.lstsq(factor[:, :width], factor[:, width:], rcond=_LEAST_SINGULAR_SHARE)[0]
+    return weights

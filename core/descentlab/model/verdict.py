@@ -1,0 +1,143 @@
+"""What an assessment comes to, in sentences."""
+
+from math import floor, isfinite, log10
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats, Indices
+from descentlab.common.wording import counted
+from descentlab.data.describe import raw_rows
+from descentlab.model.cross_validation import standard_error
+from descentlab.model.diagnostics import CROSS_VALIDATED, LAST_VALUE, LINEAR, NETWORK, OPEN_TABLE, Assessment
+
+CLEAR_GAIN = 0.01  # A model must be this much better than a simpler one to be said to beat it.
+_LARGEST_GAIN_SHOWN = 0.99  # A gain that was rounded up to 100% would claim that there is no error at all.
+_PLACES = {CROSS_VALIDATED: "in cross-validation", OPEN_TABLE: "on the open table"}
+
+
+class _Rival(NamedTuple):
+    """A predictor that is simpler than the model. The error comes first, so that the least rival is the best."""
+
+    error: float
+    name: str  # As it reads in a sentence.
+    predicted: Floats
+
+
+class Verdict(NamedTuple):
+    wins: bool
+    words: str
+
+
+def headline(assessment: Assessment, output: int) -> str:
+    """Such as "RMSE 4.21 ± 0.15 and R² 0.936, in cross-validation on 1,030 rows"."""
+    part = assessment.judges[0]
+    error, *others = assessment.score(NETWORK, part, output)
+    metric = assessment.metric
+    unit = assessment.dataset.targets[output].unit
+    figures = f"{metric.name} {plus_or_minus(error, assessment.uncertainty(part, output))} {unit}".strip()
+    if others and isfinite(others[-1]):
+        figures += f" and {metric.score_names[-1]} {_share(others[-1])}"
+    count = len(assessment.known(part, output))
+    if part in _PLACES:
+        return f"{figures}, {_PLACES[part]} over {counted(count, 'row')}"
+    return f"{figures}, on {counted(count, f'{part.lower()} row')}"
+
+
+def plus_or_minus(value: float, uncertainty: float) -> str:
+    """With two digits of the uncertainty, and no more of the value than that."""
+    if not (isfinite(value) and 0 < uncertainty < np.inf):
+        return f"{value:.4g}"
+    decimals = 1 - floor(log10(uncertainty))
+    if not -8 < decimals < 8:
+        return f"{value:.3g} ± {uncertainty:.2g}"
+    return " ± ".join(f"{round(each, decimals):,.{max(decimals, 0)}f}" for each in (value, uncertainty))
+
+
+def verdict(assessment: Assessment, output: int) -> Verdict:
+    """Whether the model beats every simpler one on the rows that judge it best, and that in words."""
+    judges = [part for part in assessment.judges if len(assessment.known(part, output))]
+    findings = [_against_rivals(assessment, part, output) for part in judges]
+    sentences = [finding.words for finding in findings]
+    if judges == ["Training"] or not judges:
+        sentences.append("No rows were held out, so this says little about new data.")
+    if judges == [OPEN_TABLE]:
+        sentences.append("If it learnt from these rows, that flatters it.")
+    sentences += about_wild_rows(assessment, output)
+    return Verdict(bool(findings) and all(finding.wins for finding in findings), " ".join(sentences))
+
+
+def about_wild_rows(assessment: Assessment, output: int) -> list[str]:
+    """Rows that were set aside may be real, so the error with them is given too."""
+    dataset = assessment.dataset
+    part = assessment.judges[0]
+    sentences = []
+    if wild := assessment.wild:
+        distance = f"more than {wild.limits[0]:.3g}" if len(wild.limits) == 1 else "far"
+        rows = wild.whole.split.parts.get(part, np.arange(len(dataset.y)))
+        error = assessment.error_of(assessment.predicted(NETWORK, part)[rows, output], rows, output)
+        sentences.append(
+            f"All scores leave out {counted(int(wild.mask.sum()), 'wild row')} that it misses by {distance}; "
+            f"with none left out, its {assessment.metric.name} {_place(part)} is {error:.4g}."
+        )
+    cells = dataset.selection.wild if dataset.selection else ()
+    if len(table_rows := np.array([row for row, target in cells if target == output], np.intp)):
+        predicted = assessment.model.outputs(raw_rows(dataset, table_rows))[:, output]
+        actual = dataset.table[dataset.targets[output].column].values[table_rows]
+        # The part stands for all the other rows, however few of them it has.
+        rows = assessment.known(part, output)
+        weights = np.r_[np.ones(len(actual)), np.full(len(rows), len(dataset.y) / max(len(rows), 1))]
+        error = assessment.metric.overall(
+            np.r_[predicted, assessment.predicted(NETWORK, part)[rows, output]],
+            np.r_[actual, dataset.y[rows, output]],
+            weights,
+        )
+        them = "it" if len(actual) == 1 else "them"
+        sentences.append(
+            f"The scores leave out {counted(len(actual), 'wild value')}; "
+            f"with {them}, the {assessment.metric.name} would be {error:.4g}."
+        )
+    return sentences
+
+
+def _against_rivals(assessment: Assessment, part: str, output: int) -> Verdict:
+    subject = "this linear model" if assessment.model.is_linear else "the network"
+    where = _place(part).capitalize()
+    own = assessment.error(NETWORK, part, output)
+    rival = min(_rivals(assessment, part, output), key=lambda rival: rival.error)
+    if not own < (1 - CLEAR_GAIN) * rival.error:
+        figures = f"{assessment.metric.name} {own:.4g} against {rival.error:.4g}"
+        return Verdict(False, f"{where} {subject} does not beat {rival.name} ({figures}).")
+    rows = assessment.known(part, output)
+    predicted = assessment.predicted(NETWORK, part)[rows, output]
+
+    def lead(some: Indices) -> float:
+        errors = [assessment.error_of(each[some], rows[some], output) for each in (rival.predicted, predicted)]
+        return errors[0] - errors[1]
+
+    is_chance = rival.error - own < standard_error(lead, assessment.dataset.keys[rows])
+    gain = min(1 - own / rival.error, _LARGEST_GAIN_SHOWN)
+    doubt = ", which may be chance" if is_chance else ""
+    return Verdict(True, f"{where} {subject}'s error is {gain:.0%} below that of {rival.name}{doubt}.")
+
+
+def _rivals(assessment: Assessment, part: str, output: int) -> list[_Rival]:
+    dataset = assessment.dataset
+    rows = assessment.known(part, output)
+    trained = dataset.split.training[~np.isnan(dataset.y[dataset.split.training, output])]
+    mean = np.average(dataset.y[trained, output], weights=dataset.weights_of(trained))
+    guesses = {"always guessing the mean": np.full(len(rows), mean)}
+    if not assessment.model.is_linear:
+        guesses["a linear model"] = assessment.predicted(LINEAR, part)[rows, output]
+    if LAST_VALUE in assessment.predictions:
+        guesses["repeating the last value"] = assessment.predicted(LAST_VALUE, part)[rows, output]
+    return [_Rival(assessment.error_of(guess, rows, output), name, guess) for name, guess in guesses.items()]
+
+
+def _place(part: str) -> str:
+    return _PLACES.get(part, f"on the {part.lower()} rows")
+
+
+def _share(value: float) -> str:
+    """With digits enough not to be rounded up to 1."""
+    return f"{value:.{min(max(2, 1 - floor(log10(1 - value))), 8)}f}" if -1e3 < value < 1 else f"{value:.3g}"

@@ -180,14 +180,15 @@ class _Document:
         self._code = compile("\n".join(statements), "the equations", "exec")
 
     def predict(self, row):
-        names = {"tanh": np.tanh, "asinh": np.arcsinh, "exp": np.exp, "ln": np.log, "max": np.maximum}
+        names = {"tanh": np.tanh, "asinh": np.arcsinh, "exp": np.exp, "ln": np.log}
+        names |= {"max": np.maximum, "min": np.minimum}
         flags = []
         shares = {}
         for i, (value, rule) in enumerate(zip(row, self._rules, strict=True), start=1):
             if math.isnan(value) or value in _numbers_after("counts as missing if it is", rule):
                 flags.append(Flag.MISSING)
                 (value,) = _numbers_after("it is taken as", rule) or [math.nan]
-            elif bounds := _numbers_after("The training range is", rule):
+            elif bounds := _numbers_after("within it from", rule) or _numbers_after("The training range is", rule):
                 flags.append(0 if bounds[0] <= value <= bounds[1] else Flag.OUTSIDE)
             elif value not in range(int(re.search(r"from \$0\$ to \$(\d+)\$", rule)[1]) + 1):
                 flags.append(Flag.UNKNOWN)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from descentlab.data.links import LARGEST_EXPONENT, Link
 from descentlab.data.variables import Variable
 from descentlab.export.formulas import Formula, Vector, any_of, call, over, plus, times, where
 from descentlab.model.flags import Flag
@@ -51,7 +52,8 @@ def flagged(value: Formula, variable: Variable) -> Formula:
         unknown = any_of(call("less", value, 0), call("greater", value, last), call("fractional", value))
         flag = where(unknown, Flag.UNKNOWN, 0)
     else:
-        outside = any_of(call("less", value, variable.low), call("greater", value, variable.high))
+        low, high = variable.usual_range
+        outside = any_of(call("less", value, low), call("greater", value, high))
         flag = where(outside, Flag.OUTSIDE, 0)
     if variable.codes:
         flag = where(any_of(*(call("equal", value, code) for code in variable.codes)), Flag.MISSING, flag)
@@ -84,3 +86,24 @@ def standardised(value: Formula, centre: float, scale: float) -> Formula:
 
 def in_units(value: Formula, centre: float, scale: float) -> Formula:
     return plus(times(value, scale), centre)
+
+
+def unlinked(value: Formula, link: Link) -> Formula:
+    """As `Link.undo`."""
+    if link.kind == "plain":
+        return value
+    if link.kind == "log":
+        return plus(_limited_exp(value), link.low)
+    one_over_share = call("add", 1, _limited_exp(call("negate", value)))
+    return plus(call("divide", link.high - link.low, one_over_share), link.low)
+
+
+def _limited_exp(value: Formula) -> Formula:
+    return call("exp", call("min", value, LARGEST_EXPONENT))
+
+
+def bounded(value: Formula, target: Variable) -> Formula:
+    """A value within its target's natural bounds."""
+    if target.floor is not None:
+        value = call("max", value, target.floor)
+    return value if target.ceiling is None else call("min", value, target.ceiling)

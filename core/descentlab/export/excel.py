@@ -59,6 +59,7 @@ SPELLING = Spelling(
     | {
         "log": Form("LN({0})"),
         "max": Form("MAX({0},{1})"),
+        "min": Form("MIN({0},{1})"),
         "where": Form("IF({0},{1},{2})"),
         "or": Form("OR({0},{1})"),
         "equal": Form("{0}={1}", Binding.COMPARISON),

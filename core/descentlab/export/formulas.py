@@ -25,6 +25,10 @@ class Vector:
     def __getitem__(self, index: int) -> "Element":
         return Element(self, index)
 
+    @property
+    def elements(self) -> list["Element"]:
+        return [self[index] for index in range(self.size)]
+
 
 @dataclass(frozen=True)
 class Number:
@@ -89,6 +93,7 @@ DEFINITIONS: dict[str, Callable[..., Formula]] = {
     "asinh": _asinh,
     # A NaN value must stay NaN. The maximum of C, Fortran and MATLAB would give the floor.
     "max": lambda value, floor: where(call("less", value, floor), floor, value),
+    "min": lambda value, ceiling: where(call("greater", value, ceiling), ceiling, value),
     "indicator": lambda value, position: where(call("equal", value, position), 1, 0),
     "unless": lambda usual, flag, problem, instead: where(call("equal", flag, problem), instead, usual),
 }

@@ -14,7 +14,7 @@ from descentlab.export.spelling import FIRST_OPERAND, OPERATORS, Binding, Form, 
 from descentlab.model.model import Model
 
 _TERMS_PER_LINE = 2  # More, at full precision, would run off the page.
-_LETTERS = {"scaled": "u", "mean": "m"}  # The symbols of vectors whose names are words.
+_LETTERS = {"scaled": "u", "mean": "m", "linked": "v", "unbounded": "r"}  # For vectors whose names are words.
 
 
 def _number(value: float) -> str:
@@ -34,6 +34,7 @@ SPELLING = Spelling(
         "tanh": Form(r"\tanh({0})"),
         "asinh": Form(r"\operatorname{{asinh}}\left({0}\right)"),
         "max": Form(r"\max({0}, {1})"),
+        "min": Form(r"\min({0}, {1})"),
         "where": Form(r"\begin{{cases}} {1} & \text{{if }} {0} \\ {2} & \text{{otherwise}} \end{{cases}}"),
         "or": Form(r"{0} \lor {1}", Binding.EITHER),
         "equal": Form("{0} = {1}", Binding.COMPARISON),
@@ -85,6 +86,8 @@ def _rules(variable: Variable) -> str:
         ]
     else:
         sentences = [f"The training range is ${_number(variable.low)}$ to ${_number(variable.high)}$."]
+        if variable.margin_below or variable.margin_above:
+            sentences.append(f"A value counts as within it from {_listed(variable.usual_range, ' to ')}.")
     if variable.codes:
         sentences.append(f"It counts as missing if it is {_listed(variable.codes, ' or ')}.")
     if variable.fill is None:

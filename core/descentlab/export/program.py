@@ -7,7 +7,8 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
-from descentlab.data.coding import Standardised
+from descentlab.data.coding import Linked, Standardised
+from descentlab.data.links import PLAIN
 from descentlab.data.variables import Variable
 from descentlab.export import elementwise
 from descentlab.export.elementwise import ACTIVATIONS, Activation
@@ -104,7 +105,7 @@ def program_of(model: Model) -> Program:
         answers.append(operations[-1].result)
     if len(answers) > 1:
         operations.append(Mean(Vector("mean", y.size), tuple(answers)))
-    operations.append(_outputs(model, operations[-1].result, y))
+    operations += _outputs(model, operations[-1].result, y)
     operations.append(Withhold(y, flags))
     return Program(x, Formulas(flags, "Each input's flag", tests), tuple(operations), y)
 
@@ -134,10 +135,20 @@ def _layers(member: Member, number: int, source: Vector) -> Iterator[Layer]:
     yield Layer(Vector(f"o{number}", len(last)), source, last, None, number, len(hidden) + 1)
 
 
-def _outputs(model: Model, answer: Vector, y: Vector) -> Formulas:
-    elements = [answer[i] for i in range(answer.size)]
-    if not isinstance(model.coding, Standardised):
+def _outputs(model: Model, answer: Vector, y: Vector) -> list[Formulas]:
+    """A step for each thing that some target needs, since a choice within a formula would repeat its operands."""
+    if not isinstance(model.coding, Standardised | Linked):
         raise DataError("This model codes its targets in a way that the exports do not know.")
     scaling = model.coding.scaling
-    formulas = tuple(map(elementwise.in_units, elements, scaling.centre.tolist(), scaling.scale.tolist()))
-    return Formulas(y, "Outputs", formulas)
+    links = [model.coding.link_of(i) for i in range(y.size)]
+    linked = Vector("linked", y.size)
+    unbounded = Vector("unbounded", y.size)
+    formulas = tuple(map(elementwise.in_units, answer.elements, scaling.centre.tolist(), scaling.scale.tolist()))
+    steps = []
+    if any(link != PLAIN for link in links):
+        steps.append(Formulas(linked, "Outputs on the scales on which they were learnt", formulas))
+        formulas = tuple(map(elementwise.unlinked, linked.elements, links))
+    if any(target.floor is not None or target.ceiling is not None for target in model.targets):
+        steps.append(Formulas(unbounded, "Outputs before their bounds", formulas))
+        formulas = tuple(map(elementwise.bounded, unbounded.elements, model.targets))
+    return [*steps, Formulas(y, "Outputs", formulas)]

@@ -11,7 +11,7 @@ from descentlab.export.formulas import Element
 from descentlab.export.naming import Naming
 from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, indented, shortest
-from descentlab.model.flags import Flag
+from descentlab.model.flags import PROBLEMS, Flag
 from descentlab.model.model import Model
 
 SPELLING = Spelling(
@@ -23,6 +23,7 @@ SPELLING = Spelling(
         "or": Form("{0} or {1}", Binding.EITHER),
         "fractional": Form("({0}) % 1 != 0", Binding.COMPARISON),
         "max": Form("max({0}, {1})"),
+        "min": Form("min({0}, {1})"),
     },
     number=shortest,
     nan="math.nan",
@@ -101,7 +102,9 @@ def render(model: Model, naming: Naming) -> str:
     ]
     checks = checks_of(model)
     pairs = zip(checks.rows.tolist(), checks.expected.tolist(), strict=True)
-    comment = description(model, "row[{}]", "result[{}]", first=0, flags_from="predict_flags(row)", flags=tuple(Flag))
+    comment = description(
+        model, "row[{}]", "result[{}]", first=0, flags_from="predict_flags(row)", flags=tuple(PROBLEMS)
+    )
     return _FILE.substitute(
         description="\n".join(commented("#", comment)),
         imports="\n".join(f"import {module}" for module in modules),

@@ -16,13 +16,21 @@ def plant(tmp_path, monkeypatch):
 
 def test_fit_predict_and_export(plant, capsys):
     assert main(["fit", "plant.csv", "--small"]) == 0
-    assert "'Yield', test: RMSE" in capsys.readouterr().out
+    assert "'Yield', cross-validated: RMSE" in capsys.readouterr().out
     assert main(["predict", "plant.dlmodel", "plant.csv"]) == 0
     printed = [float(row["Predicted Yield"]) for row in csv.DictReader(capsys.readouterr().out.splitlines())]
     table = dl.read_table(plant)
     assert printed == dl.autofit(dl.prepare(table), small=True).predict(table).tolist()
     assert main(["export", "plant.dlmodel", "a.c", "a.xlsx"]) == 0
     assert "void predict" in plant.with_name("a.c").read_text()
+
+
+def test_rows_are_excluded_by_their_lines(capsys):
+    assert main(["fit", "plant.csv", "--hidden", "3", "--exclude", "2", "81"]) == 0
+    assert "Excluded 2 rows by hand: lines 2 and 81." in dl.load_model("plant.dlmodel").notes
+    assert "in cross-validation over 78 rows" in capsys.readouterr().err
+    assert main(["fit", "plant.csv", "--exclude", "1"]) == 1
+    assert "Line 1 of plant.csv starts no row" in capsys.readouterr().err
 
 
 def test_settings_of_one_network_train_that_network(plant):

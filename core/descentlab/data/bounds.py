@@ -19,6 +19,9 @@ _WHOLES = 1.0, 100.0
 _PRESSING_SHARE = 0.08
 _FEWEST_PRESSING = 3
 _LAST_PART = 0.05
+# A few values may come near 0 and stay above it by chance, while one new value in twenty is below.
+_FEWEST_SETS_NEAR_ZERO = 40
+_NEAR_ZERO = 0.2  # As a share of the largest value.
 
 # Of n rows, a new one is beyond an end with a chance of 1 / n. With a margin as wide as the stretch of the last k
 # rows, that is about 1 / (k n). The margins are such that no more than this share of new rows are beyond any.
@@ -27,11 +30,15 @@ _MOST_ROWS_IN_A_MARGIN = 0.3  # As a share of the rows.
 _WIDEST_MARGIN = 0.3  # As a share of the range.
 
 
-def with_natural_bounds(target: Variable, known: Floats) -> Variable:
+def with_natural_bounds(target: Variable, known: Floats, sets: float = np.inf) -> Variable:
+    """From its known values, which come from so many sets of repeats."""
     if known.min() < 0:
         return target
+    presses = _press_against(0.0, known, known.max())
+    if sets < _FEWEST_SETS_NEAR_ZERO and known.min() < _NEAR_ZERO * known.max() and not presses:
+        return target
     name = f"{target.column} {target.unit}".lower().replace("_", " ")
-    is_signed = _SIGNED.search(name) and not _press_against(0.0, known, known.max())
+    is_signed = _SIGNED.search(name) and not presses
     whole = next((whole for whole in _WHOLES if known.max() <= whole), None)
     # Per cents that are all below 1 are small shares of 100, and not large shares of 1.
     is_named = _SHARE.search(name) and not (whole == 1 and "%" in name)
@@ -40,8 +47,9 @@ def with_natural_bounds(target: Variable, known: Floats) -> Variable:
 
 
 def _press_against(bound: float, known: Floats, way: float) -> bool:
-    near = int((np.abs(known - bound) <= _LAST_PART * way).sum())
-    return near >= max(_FEWEST_PRESSING, _PRESSING_SHARE * len(known))
+    near = known[np.abs(known - bound) <= _LAST_PART * way]
+    are_several = len(np.unique(near)) >= _FEWEST_PRESSING or (near == bound).sum() > 1  # Copies are not.
+    return bool(are_several and len(near) >= _PRESSING_SHARE * len(known))
 
 
 def with_margins(inputs: tuple[Variable, ...], raw: Floats) -> tuple[Variable, ...]:

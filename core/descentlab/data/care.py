@@ -80,8 +80,9 @@ def cared_for(whole: Dataset, care: Care) -> Dataset:
     learnt = dataset.split.pooled().training
     targets = dataset.targets
     if dataset.recipe.bounded:
-        columns = take(dataset.y, learnt).T
-        targets = tuple(with_natural_bounds(t, own[~np.isnan(own)]) for t, own in zip(targets, columns, strict=True))
+        columns = [own[~np.isnan(own)] for own in take(dataset.y, learnt).T]
+        sets = len(np.unique(dataset.keys[learnt]))
+        targets = tuple(with_natural_bounds(t, own, sets) for t, own in zip(targets, columns, strict=True))
     decisions = (*_about_wild(whole, care.wild), *_about_links(dataset, care.links), *_about_bounds(targets))
     return replace(
         dataset,

@@ -1,6 +1,6 @@
 """Rows ready for training: raw inputs and targets, their split, and the scaling fitted on training rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -83,6 +83,11 @@ class Dataset(ForUsers):
     def table_rows(self) -> Indices:
         """The row of the table that each of its rows came from."""
         return self.selection.order[self.selection.rows] if self.selection else np.arange(len(self.y))
+
+    def wild_rows(self, targets: Sequence[str]) -> Indices:
+        """The rows of the table in which a target of one of these names was set aside as wild."""
+        cells = self.selection.wild if self.selection else ()
+        return np.array([row for row, target in cells if self.targets[target].name in targets], np.intp)
 
     @cached_property
     def feature_names(self) -> list[str]:

@@ -39,8 +39,10 @@ _NEAR = 0.3
 _NEAR_IN_INPUTS = 0.08  # This near, it does not matter what the target is.
 _MOST_NEAR_ROWS = 60
 _ROWS_EXAMINED = 400
-# By chance, one row in 4^inputs has such a jump. Clearly more must have one, and at least this share and this many.
-_TIMES_CHANCE = 2.0
+# By chance, one row in 4^inputs has such a jump, mostly in pairs. More must have one, by this factor and by so many
+# deviations, and they must be this share of the rows.
+_TIMES_CHANCE = 1.5
+_DEVIATIONS_BEYOND_CHANCE = 3
 _LEAST_NEAR_SHARE = 0.1
 _FEWEST_NEAR_ROWS = 6
 _RADIUS_ALLOWANCE = 1.5  # Repeats that lie close to other rows show no jump, so all within a radius are joined.
@@ -136,7 +138,8 @@ def _with_near_ones(exact: Indices, points: Floats, outcomes: Floats) -> Indices
         farthest = near * points.shape[1] ** 0.5
         if radius := max(_radius_of_repeats(view[::stride], max(spacious, 1), farthest) for stride in strides):
             found = nearest(view, np.arange(len(view)), _LINKS_PER_ROW)
-            own, place = np.nonzero(found.distances <= radius)
+            reaches = np.maximum(_reaches(found.distances, farthest), radius)
+            own, place = np.nonzero(found.distances <= reaches[:, None])
             return _joined(len(view), own, found.rows[own, place])[exact]
     return exact
 
@@ -147,13 +150,21 @@ def _radius_of_repeats(points: Floats, inputs: int, farthest: float) -> float:
         return 0.0
     examined = np.arange(0, len(points), len(points) // _ROWS_EXAMINED + 1)
     distances = nearest(points, examined, min(_MOST_NEAR_ROWS, len(points) // 4 + 1)).distances
-    inner = distances[:, :-1]
-    is_jump = (distances[:, 1:] > _JUMP * inner) & (inner < farthest)
-    reaches = np.where(is_jump, inner, 0.0).max(axis=1)[is_jump.any(axis=1)]
-    least_share = max(_LEAST_NEAR_SHARE, _TIMES_CHANCE * _JUMP ** -float(inputs))
-    if len(reaches) < max(_FEWEST_NEAR_ROWS, least_share * len(examined)):
+    reaches = _reaches(distances, farthest)
+    reaches = reaches[reaches > 0]
+    by_chance = len(examined) * sum(_JUMP ** -float(inputs * size) for size in (1, 2, 3))
+    beyond_chance = _TIMES_CHANCE * by_chance + _DEVIATIONS_BEYOND_CHANCE * by_chance**0.5
+    if len(reaches) < max(_FEWEST_NEAR_ROWS, _LEAST_NEAR_SHARE * len(examined), beyond_chance):
         return 0.0
     return _RADIUS_ALLOWANCE * float(np.quantile(reaches, 0.75))
+
+
+def _reaches(distances: Floats, farthest: float) -> Floats:
+    """For each row, the distance of its last neighbour before a jump; 0 if there is no jump."""
+    inner = distances[:, :-1]
+    is_jump = (distances[:, 1:] > _JUMP * inner) & (inner < farthest)
+    reaches: Floats = np.where(is_jump, inner, 0.0).max(axis=1)
+    return reaches
 
 
 def _is_design(settings: Indices, points: Floats, inputs: Sequence[Column]) -> bool:

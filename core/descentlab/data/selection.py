@@ -127,7 +127,11 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
             sieve.notes.append(f"“{target.name}” is missing in {counted(count, 'row')}, which still train the others.")
     keys, repeats = _keys(table, by_role, recipe, order[rows])
     split = split_by_shares(keys, recipe.validation, recipe.test) if names is None else split_by_names(names[rows])
-    notes = (*sieve.notes, *repeats.notes, *(() if names is None else _parted_repeats(keys, split)))
+    if names is not None and len(split.test) and not line:
+        sieve.notes += _parted_repeats(keys, split)
+        learnt = split.pooled().training  # Test rows must not decide which of these are repeats.
+        keys[learnt], repeats = _keys(table, by_role, recipe, order[rows[learnt]])
+    notes = (*sieve.notes, *repeats.notes)
     # Excluded rows leave only now, so that every other row keeps its part.
     return Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
 

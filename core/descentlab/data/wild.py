@@ -35,6 +35,7 @@ _ROWS_OF_LIKE_PREDICTIONS = 16
 _USUAL_PER_QUARTILE = 1.25
 # Where most rows share one value, such as 0, the others are rare events. They are judged only by each other.
 _RARE_EVENT_SPREADS = 10.0
+_RARE_CATEGORY = 12  # Rows.
 # A neighbour bears a row out if it is missed by at least this share as much, or is a suspect that is missed
 # on the same side by the second share.
 _COMPARABLE = 0.2
@@ -88,7 +89,23 @@ def wild_among(misses: Misses, least: float, doubt: Floats | float = 0.0) -> Mas
     rows = np.flatnonzero(wild)
     for inputs in (everywhere, *(inputs for inputs in crowded if len(inputs))):
         wild[rows[_borne_out(misses._replace(x=misses.x[:, inputs]), suspects, rows, twins)]] = False
-    return wild
+    return wild & ~_usual_for_their_category(misses, wild)
+
+
+def _usual_for_their_category(misses: Misses, wild: Mask) -> Mask:
+    """A model may take a rare category for a few slips. Such rows are held against the others of that category."""
+    usual = np.zeros_like(wild)
+    for values in misses.x.T:
+        members = np.flatnonzero(values > values.min())
+        if len(members) > _RARE_CATEGORY or len(np.unique(values[members])) != 1:
+            continue
+        for row in members[wild[members]]:
+            others = misses.actual[members[members != row]]
+            if len(others):
+                usual[row] |= abs(misses.actual[row] - np.median(others)) < misses.sizes[row] / 2
+            else:
+                usual[row] |= misses.sizes[row] < _least_miss(misses.actual, _RARE_EVENT_SPREADS)
+    return usual
 
 
 def _usual(sizes: Floats) -> float:

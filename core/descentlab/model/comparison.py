@@ -40,6 +40,7 @@ class Standing(NamedTuple):
     uncertainty: float  # The standard error of the first score.
     behind: float  # How far the first score is above the best of those that were judged on unseen rows.
     behind_uncertainty: float
+    is_ranked: bool  # False if it may have learnt the rows, and others did not.
     how: str
 
 
@@ -121,6 +122,7 @@ def standings(entrants: Sequence[OnTable], left_out: Mask, keys: Keys, metric: M
             standard_error(lambda some: error(entrant, some), keys[rows]),
             error(entrant, everyone) - error(best, everyone),
             standard_error(lambda some: error(entrant, some) - error(best, some), keys[rows]),
+            any(entrant is each for each in fair),
             entrant.how,
         )
 

@@ -14,7 +14,6 @@ from descentlab.model.rows.worked_out import with_followers
 # The model is run for every shuffle of every input, so importance is judged on a sample of the rows.
 _IMPORTANCE_ROWS = 2000
 _SHUFFLES = 8  # One shuffle is a matter of luck. Several give a mean, and a deviation to show with it.
-_CURVE_POINTS = 80
 
 
 class Effect(NamedTuple):
@@ -42,7 +41,7 @@ def typical(model: Model) -> Floats:
     return row.ravel()
 
 
-def effect(model: Model, held: Floats, moved: int, level: float, points: int = _CURVE_POINTS) -> Effect:
+def effect(model: Model, held: Floats, moved: int, level: float, points: int) -> Effect:
     variable = model.inputs[moved]
     along = np.linspace(variable.low, variable.high, len(variable.categories) or points)
     raw = np.tile(held, (len(along), 1))

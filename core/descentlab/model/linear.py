@@ -16,9 +16,7 @@ _LEAST_SINGULAR_SHARE = 1e-10
 
 
 def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never_cancel) -> Model:
-    """Of the targets as they are, whatever scale a network learns them on."""
-    if dataset.coding.units_per_output is None:
-        dataset = replace(dataset, links=(), given_coding=None)
+    dataset = _as_it_is(dataset)
     known = ~np.isnan(dataset.y[rows])
     if known.all():
         weights = _least_squares(dataset, rows, checkpoint)
@@ -31,6 +29,7 @@ def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never
 
 def linear_predictions(dataset: Dataset, folds: Indices, checkpoint: Checkpoint = never_cancel) -> Floats:
     """Cross-validated in these folds, with NaN for a row that is in none. No test row outside them is learnt from."""
+    dataset = _as_it_is(dataset)
     predicted = np.full(dataset.y.shape, np.nan)
     may_learn = folds >= 0
     may_learn[dataset.split.training] = True
@@ -38,6 +37,13 @@ def linear_predictions(dataset: Dataset, folds: Indices, checkpoint: Checkpoint 
         model = linear_model(dataset, np.flatnonzero(may_learn & (folds != fold)), checkpoint)
         predicted[folds == fold] = model.outputs(dataset.raw[folds == fold])
     return predicted
+
+
+def _as_it_is(dataset: Dataset) -> Dataset:
+    """With no long tail drawn in and no link, or the model would not be the straight one that people mean."""
+    if any(variable.knee for variable in dataset.inputs):
+        dataset = replace(dataset, inputs=tuple(v._replace(knee=0.0) for v in dataset.inputs), given_scaling=None)
+    return replace(dataset, links=(), given_coding=None) if dataset.coding.units_per_output is None else dataset
 
 
 def _least_squares(dataset: Dataset, rows: Indices, checkpoint: Checkpoint, targets: list[int] | None = None) -> Floats:

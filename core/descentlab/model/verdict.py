@@ -63,11 +63,23 @@ def verdict(assessment: Assessment, output: int) -> Verdict:
         sentences.append("No rows were held out, so this says little about new data.")
     if judges == [OPEN_TABLE]:
         sentences.append("If it learnt from these rows, that flatters it.")
-    sentences += about_wild_rows(assessment, output)
+    if judges and assessment.model.coding.link_of(output).kind == "log":
+        sentences += _in_per_cents(assessment, judges[0], output)
+    sentences += _about_wild_rows(assessment, output)
     return Verdict(bool(findings) and all(finding.wins for finding in findings), " ".join(sentences))
 
 
-def about_wild_rows(assessment: Assessment, output: int) -> list[str]:
+def _in_per_cents(assessment: Assessment, part: str, output: int) -> list[str]:
+    """Over decades, the mean error says nothing about the small values."""
+    rows = assessment.known(part, output)
+    actual = assessment.dataset.y[rows, output]
+    if not actual.all():
+        return []
+    share = np.median(np.abs(assessment.predicted(NETWORK, part)[rows, output] / actual - 1))
+    return [f"Half of its predictions are within {100 * share:.2g}%."] if share < 1 else []
+
+
+def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
     """Rows that were set aside may be real, so the error with them is given too."""
     dataset = assessment.dataset
     part = assessment.judges[0]
@@ -80,8 +92,7 @@ def about_wild_rows(assessment: Assessment, output: int) -> list[str]:
             f"All scores leave out {counted(int(wild.mask.sum()), 'wild row')} that it misses by {distance}; "
             f"with none left out, its {assessment.metric.name} {_place(part)} is {error:.4g}."
         )
-    cells = dataset.selection.wild if dataset.selection else ()
-    if len(table_rows := np.array([row for row, target in cells if target == output], np.intp)):
+    if len(table_rows := dataset.wild_rows([dataset.targets[output].name])):
         predicted = assessment.model.outputs(raw_rows(dataset, table_rows))[:, output]
         actual = dataset.table[dataset.targets[output].column].values[table_rows]
         # The part stands for all the other rows, however few of them it has.

@@ -80,6 +80,10 @@ class Table:
         """How many rows of data there are."""
         return len(self.columns[0].values)
 
+    def has_the_rows_of(self, other: "Table") -> bool:
+        """Whether both come from one reading of a file, as they do when one has a column added."""
+        return self is other or (self.lines is not None and self.lines is other.lines)
+
     def row_name(self, row: int) -> str:
         """What the window calls a row, such as "Line 10"."""
         return f"Row {row + 1}" if self.lines is None else f"Line {self.lines[row]}"

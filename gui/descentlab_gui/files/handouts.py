@@ -38,14 +38,20 @@ class Handouts(QObject):
         condition = ", once you put the data in its line “table = ...”" if TABLE_UNKNOWN in text.splitlines() else ""
         workspace.tell(f"Copied a script that repeats {what}{condition}.")
 
-    def save_report(self) -> None:
-        from descentlab_gui.files.report import AssessedModel, Contents, write_report
+    def save_report(self, only_model: bool = False) -> None:
+        from descentlab_gui.files.model_report import ModelFindings
+        from descentlab_gui.files.report import Contents, write_report
         from descentlab_gui.files.report_page import FORMATS
+        from descentlab_gui.views.model.offered import OpenData
 
         workspace = self._workspace
         offered = self._view("Model").current_model()
-        offered = offered if offered and offered.dataset else None
-        if not (offered or self._race_view() or any(entry.run.history.length for entry in workspace.shown)):
+        models = self._view("Model").models
+        opened = OpenData.of(workspace)
+        entries = [] if only_model else [entry for entry in workspace.shown if entry.run.history.length]
+        race_view = None if only_model else self._race_view()
+        has_results = entries or race_view
+        if not (offered or has_results):
             workspace.tell("There is nothing to report yet. Train a network, run a race or press Auto-fit.")
             return
         path = dialogs.save_path(self._window, "Save report", Path(workspace.setup.source.table.name).stem, FORMATS)
@@ -53,19 +59,22 @@ class Handouts(QObject):
             return
         project = workspace.project
 
-        def write(assessment: Any) -> None:
+        def write(model: ModelFindings | None) -> None:
             if workspace.project is not project:
                 self.problem.emit(f"{path.name} was not saved, as the work changed while it was being made.", [])
                 return
-            model = AssessedModel(offered, assessment) if offered else None
+            if not (model or has_results):
+                self.problem.emit(f"{path.name} was not saved, as the open table cannot score this model.", [])
+                return
             try:
-                write_report(path, Contents(workspace, self._view("Training").surface, self._race_view(), model))
+                write_report(path, Contents(workspace, entries, self._view("Training").surface, race_view, model))
             except OSError as error:
                 self.problem.emit(dialogs.not_saved(path, error), [])
                 return
             workspace.tell(f"Saved {path.name}.")
 
-        self.job.start(lambda checkpoint: offered and offered.assess(checkpoint), write)
+        workspace.tell(f"Making {path.name}…")
+        self.job.start(lambda checkpoint: offered and ModelFindings.of(offered, models, opened, checkpoint), write)
 
     def _race_view(self) -> Any:
         """The Compare view, if the race that it shows is on the open data."""

@@ -1,14 +1,14 @@
 """What a report says. It describes the runs, the race and the model that it shows, each from its own settings.
 
 Setup plays no part, since it may have changed since. Of the table it names only the columns that were used, and it
-quotes no cell or line of the file, which may be private.
+quotes no skipped line and no cell of another column, which may be private.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from descentlab import __version__
 from descentlab.common.options import Family, Option, Options, declared
@@ -19,32 +19,27 @@ from descentlab.model.diagnostics import Assessment
 from descentlab.problems.network_fit import fit_of
 from descentlab.project.project import Entry, SearchEntry
 from descentlab.training.experiment import Experiment
-from descentlab_gui.files.report_page import heading, image, paragraph, plot, save_page, table
+from descentlab_gui.files import model_report
+from descentlab_gui.files.model_report import ModelFindings
+from descentlab_gui.files.report_page import bullets, heading, image, paragraph, plot, save_page, table
 from descentlab_gui.panels import runs
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.compare.view import TABLE_CAPTION, CompareView
-from descentlab_gui.views.model import accuracy
-from descentlab_gui.views.model.page import OfferedModel
 from descentlab_gui.views.pictures.fit import FitPictures, RunAtEpoch
 from descentlab_gui.views.pictures.history import STEP_SIZES, HistoryPictures, watched_column
 from descentlab_gui.views.training.surface import SurfacePlot
 from descentlab_gui.widgets.wording import number
 
 Setting = tuple[str, str]
-_POOLED = "Auto-fit cross-validates, so it counts the validation rows among its training rows."
-
-
-class AssessedModel(NamedTuple):
-    offered: OfferedModel
-    assessment: Assessment
 
 
 @dataclass(frozen=True)
 class Contents:
     workspace: Workspace
+    entries: list[Entry]  # The runs to describe, the selected one last.
     surface: SurfacePlot
     compare: CompareView | None  # If it shows a race on the open data.
-    model: AssessedModel | None
+    model: ModelFindings | None
 
 
 def write_report(path: Path, contents: Contents) -> None:
@@ -56,24 +51,23 @@ class _Report:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._workspace = contents.workspace
-        self._entries = sorted((e for e in self._workspace.shown if e.run.history.length), key=lambda e: e.number)
+        self._entries = sorted(contents.entries, key=lambda entry: entry.number)
         self._race = contents.compare.entry.race if contents.compare and contents.compare.entry else None
         self._datasets = [fit_of(entry.run).dataset for entry in self._entries]
         self._datasets += [fit_of(self._race.base).dataset] if self._race else []
-        self._datasets += [contents.model.assessment.fitted_to] if contents.model else []
-        self._datasets = list(dict.fromkeys(self._datasets))
-        owner = contents.model.offered.owner if contents.model else None
-        self._searched = owner.search.dataset if isinstance(owner, SearchEntry) else None
+        self._modelled = [contents.model.assessment.fitted_to] if contents.model else []
+        self._datasets = list(dict.fromkeys([*self._modelled, *self._datasets]))
         self.table_names = list(dict.fromkeys(dataset.table.name for dataset in self._datasets))
 
     def pieces(self) -> Iterator[str]:
         yield paragraph(f"{date.today():%d %B %Y}, version {__version__}".lstrip("0"))
         if notes := self._workspace.project.notes:
             yield heading("Notes") + paragraph(notes)
-        for dataset in self._datasets:
-            yield from self._data(dataset)
         if self._contents.model:
-            yield from self._model(self._contents.model.offered, self._contents.model.assessment)
+            yield from self._model(self._contents.model)
+        for dataset in self._datasets[len(self._modelled) :]:
+            yield from self._data(dataset)
+            yield bullets(dataset.notes)
         if self._entries:
             yield from self._training()
         if self._contents.compare:
@@ -82,35 +76,30 @@ class _Report:
     def _name_of(self, dataset: Dataset) -> str:
         return f"Data {self._datasets.index(dataset) + 1}" if len(self._datasets) > 1 else "Data"
 
-    def _which_data(self, dataset: Dataset) -> list[Setting]:
-        return [("Rows", self._name_of(dataset))] if len(self._datasets) > 1 else []
-
     def _data(self, dataset: Dataset) -> Iterator[str]:
         parts = ", ".join(f"{len(rows):,} {name.lower()}" for name, rows in dataset.split.parts.items())
-        yield heading(self._name_of(dataset))
-        yield paragraph(f"{dataset.table.name} has {counted(dataset.table.n_rows, 'row')}. Used: {parts}.")
+        used_rows = f"{dataset.table.name} has {counted(dataset.table.n_rows, 'row')}. Used: {parts}."
         roles = zip(dataset.table.columns, dataset.recipe.roles, strict=True)
         used = [(column, role) for column, role in roles if role != "ignored"]
-        yield table(
+        columns = table(
             ("Column", "Role", "Unit", "Missing values"),
             [(column.name, ROLES[role], column.unit or "–", f"{column.missing.sum():,}") for column, role in used],
         )
-        yield from map(paragraph, dataset.notes)
-        if dataset is self._searched:
-            yield paragraph(f"{_worded(dataset.recipe, {'validation', 'scaling'})}. {_POOLED}")
-        else:
-            yield paragraph(f"{_worded(dataset.recipe)}.")
+        yield heading(self._name_of(dataset)) + paragraph(used_rows) + columns
+
+    def _preparation(self, dataset: Dataset, is_searched: bool = False) -> Setting:
+        ignored = {"validation", "scaling", *(() if dataset.series else ("test",))} if is_searched else set()
+        return self._name_of(dataset), _worded(dataset.recipe, ignored)
 
     def _training(self) -> Iterator[str]:
         workspace = self._workspace
-        yield heading("Training")
         # The last column, a sentence, would squeeze the others on a page.
-        yield table(
+        yield heading("Training") + table(
             list(runs.columns(workspace.metric))[:-1], [runs.cells(workspace, entry)[:-1] for entry in self._entries]
         )
         for entry in self._entries:
             yield heading(workspace.name_of(entry), 3) + self._run_settings(entry)
-        on_top = [entry for entry in workspace.shown if entry in self._entries]
+        on_top = self._contents.entries
         results = [
             RunAtEpoch(e.run, e.run.kept_epoch, e.run.flat_weights, workspace.name_of(e), e.colour, 2.0) for e in on_top
         ]
@@ -133,7 +122,7 @@ class _Report:
     def _run_settings(self, entry: Entry) -> str:
         experiment = entry.run.experiment
         method = [] if self._workspace.project.hide_labels else [("Optimiser", _worded(experiment.optimiser))]
-        settings = [*self._which_data(fit_of(experiment).dataset), *_network(experiment), *method]
+        settings = [self._preparation(fit_of(experiment).dataset), *_network(experiment), *method]
         settings += [("Stop at", _worded(experiment.stopping)), ("Result", entry.run.stop_reason or "Not yet ended.")]
         return table(("Group", "Settings"), settings)
 
@@ -143,7 +132,7 @@ class _Report:
         yield heading(f"Race over {counted(len(race.seeds), 'seed')}")
         if len(race.results) < len(race.heats):
             yield paragraph(f"Only {len(race.results):,} of its {len(race.heats):,} runs were made.")
-        settings = [*self._which_data(fit_of(race.base).dataset), ("Seeds", f"{race.seeds[0]} to {race.seeds[-1]}")]
+        settings = [self._preparation(fit_of(race.base).dataset), ("Seeds", f"{race.seeds[0]} to {race.seeds[-1]}")]
         if any(entrant.variant is None for entrant in race.entrants):
             settings.append(("Network", _worded(fit_of(race.base).architecture)))
         settings.append(("Stop at", _worded(race.base.stopping)))
@@ -157,19 +146,19 @@ class _Report:
         yield paragraph(TABLE_CAPTION)
         yield table(headings, [[row.text(i) for i in shown] for row in compare.table.rows])
 
-    def _model(self, offered: OfferedModel, assessment: Assessment) -> Iterator[str]:
-        yield heading(f"Model: {offered.name}")
-        if isinstance(offered.owner, SearchEntry):
-            yield table(
-                ("Group", "Settings"), [*self._which_data(assessment.dataset), *_search(offered.owner, assessment)]
-            )
-        elif isinstance(offered.owner, Entry) and offered.owner not in self._entries:
-            yield self._run_settings(offered.owner)
-        for output, target in enumerate(assessment.dataset.targets):
-            yield heading(target.label, 3) + paragraph(accuracy.summary(assessment, output))
-            yield table(*accuracy.score_table(assessment, output))
-            for name, picture in accuracy.pictures(assessment, output).items():
-                yield plot(name, picture)
+    def _model(self, findings: ModelFindings) -> Iterator[str]:
+        assessment = findings.assessment
+        owner = findings.offered.owner
+        yield from model_report.summary(findings)
+        if findings.shown.is_own_data:
+            yield from self._data(assessment.fitted_to)
+        for section in (model_report.decisions, model_report.error, model_report.effects, model_report.valid_range):
+            yield from section(findings)
+        if isinstance(owner, SearchEntry):
+            settings = [self._preparation(assessment.dataset, is_searched=True), *_search(owner, assessment)]
+            yield heading("How it was fitted") + table(("Group", "Settings"), settings)
+        elif isinstance(owner, Entry) and owner not in self._entries:
+            yield heading("How it was fitted") + self._run_settings(owner)
 
 
 def _network(experiment: Experiment) -> list[Setting]:

@@ -1,34 +1,40 @@
 """The pieces of a report's page, in HTML, and the page as a file. All text is escaped here."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF
-from PySide6.QtGui import QPageSize, QPdfWriter, QTextDocument
-
 from descentlab.common.files import write_atomically
+from descentlab_gui.files.report_pdf import as_pdf
 from descentlab_gui.plots import export
 from descentlab_gui.plots.canvas import paint_picture
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.widgets.tables import Cell
 
 FORMATS = {".html": "Web page", ".pdf": "PDF document"}
+_PAGE_WIDTH = 650
+_LONE_WIDTH = 540
+_SMALL = 460, 270  # The size at which a plot is drawn that shares its row, so that its text stays legible.
 _STYLE = """
-body { font-family: sans-serif; font-size: 10pt; color: #1c2430; max-width: 900px; margin: auto; }
+body { font-family: sans-serif; font-size: 10pt; color: #1c2430; }
 h2 { color: #1668b3; margin-top: 22px; }
 table { border-collapse: collapse; margin-bottom: 10px; }
-th, td { padding: 3px 4px; border-bottom: 1px solid #dfe3ea; font-size: 7.5pt; text-align: left; }
+th, td { padding: 3px 6px; border-bottom: 1px solid #dfe3ea; font-size: 8.5pt; text-align: left; }
 """
+_WEB_STYLE = "body { max-width: 700px; margin: auto; } .piece { break-inside: avoid; }"
 
 
 def save_page(path: Path, title: str, pieces: Iterable[str]) -> None:
-    body = "\n".join([heading(title, 1), *pieces])
-    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-    page = f"<!DOCTYPE html>\n<html><head>{head}</head>\n<body>{body}</body></html>\n"
-    content = _as_pdf(page, title) if path.suffix.lower() == ".pdf" else page.encode(errors="replace")
+    """No piece is broken across pages, unless it is longer than one."""
+    all_pieces = [piece for piece in [heading(title, 1), *pieces] if piece]
+    if path.suffix.lower() == ".pdf":
+        content = as_pdf(all_pieces, title, _STYLE)
+    else:
+        body = "\n".join(f'<div class="piece">{piece}</div>' for piece in all_pieces)
+        head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}{_WEB_STYLE}</style>'
+        content = f"<!DOCTYPE html>\n<html><head>{head}</head>\n<body>{body}</body></html>\n".encode(errors="replace")
     with write_atomically(path) as file:
         file.write(content)
 
@@ -39,6 +45,14 @@ def heading(text: str, level: int = 2) -> str:
 
 def paragraph(text: str) -> str:
     return f"<p>{escape(text).replace(chr(10), '<br>')}</p>"
+
+
+def strong(text: str) -> str:
+    return f"<p><b>{escape(text)}</b></p>"
+
+
+def bullets(sentences: Sequence[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in sentences)}</ul>" if sentences else ""
 
 
 def table(headings: Iterable[str], rows: Iterable[Sequence[Cell]]) -> str:
@@ -54,19 +68,21 @@ def plot(title: str, picture: Picture) -> str:
     return image(export.Figure(title, picture, partial(paint_picture, picture, None)))
 
 
+def plots(pictures: Mapping[str, Picture]) -> Iterator[str]:
+    """By title, two abreast. If they are odd in number, the first has a row to itself."""
+    titles = list(pictures)
+    if len(titles) % 2:
+        first = titles.pop(0)
+        yield plot(first, pictures[first])
+    for pair in zip(titles[::2], titles[1::2], strict=True):
+        figures = [export.Figure(t, pictures[t], partial(paint_picture, pictures[t], None), *_SMALL) for t in pair]
+        yield f"<p>{' '.join(_image(figure, _PAGE_WIDTH // 2 - 4) for figure in figures)}</p>"
+
+
 def image(figure: export.Figure) -> str:
+    return f"<p>{_image(figure, _LONE_WIDTH)}</p>"
+
+
+def _image(figure: export.Figure, width: int) -> str:
     picture = b64encode(export.as_bytes(figure, ".png", 2)).decode()
-    return f'<p><img alt="{escape(figure.title)}" width="560" src="data:image/png;base64,{picture}"></p>'
-
-
-def _as_pdf(page: str, title: str) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF())
-    writer.setTitle(title)
-    document = QTextDocument()
-    document.setHtml(page)
-    document.print_(writer)
-    return bytes(buffer.data().data())
+    return f'<img alt="{escape(figure.title)}" width="{width}" src="data:image/png;base64,{picture}">'

@@ -55,5 +55,7 @@ class StatusBar(QStatusBar):
             return entry.run.stop_reason
         if workspace.preparing and not workspace.nearly_ready:
             return "Preparing the data…"
+        if not (workspace.problems or workspace.setup.source.table.textbook):
+            return "Ready. Press Auto-fit (F9) for the best model, or Train (F5) for the network in Setup."
         ready = "run the example" if self._long_tasks.example_is_next else "train"
         return next(iter(workspace.problems.values()), f"Ready. Press F5 to {ready}, or drop a table on this window.")

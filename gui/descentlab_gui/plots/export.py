@@ -32,6 +32,8 @@ class Figure(NamedTuple):
     title: str
     picture: Picture
     paint: Callable[[QPainter, QRectF], None]
+    width: int = _WIDTH
+    body_height: int = _BODY
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -84,32 +86,34 @@ def as_image(figure: Figure, density: int = _PIXELS_PER_POINT) -> QImage:
 
 def _legend(figure: Figure) -> list[legend.PlacedEntry]:
     metrics = QFontMetrics(QGuiApplication.font())
-    return legend.flow(legend.entries(figure.picture, printing=True), metrics, _WIDTH - 2 * _MARGIN)
+    return legend.flow(legend.entries(figure.picture, printing=True), metrics, figure.width - 2 * _MARGIN)
 
 
 def _size(figure: Figure) -> QSize:
     entries = _legend(figure)
     legend_height = int(entries[-1].rect.bottom()) + 6 if entries else 0
-    return QSize(_WIDTH, _BODY + 2 * _MARGIN + 24 + legend_height)
+    return QSize(figure.width, figure.body_height + 2 * _MARGIN + 24 + legend_height)
 
 
 def _paint(figure: Figure, device: QPaintDevice) -> None:
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillRect(QRectF(0, 0, _WIDTH, _size(figure).height()), Qt.GlobalColor.white)
+        painter.fillRect(QRectF(0, 0, figure.width, _size(figure).height()), Qt.GlobalColor.white)
         font = QGuiApplication.font()
         bold = QFont(font)
         bold.setBold(True)
         painter.setFont(bold)
         painter.setPen(LIGHT.colour("ink"))
-        painter.drawText(QRectF(_MARGIN, _MARGIN - 4, _WIDTH, 24), Qt.AlignmentFlag.AlignVCenter, figure.title)
+        painter.drawText(QRectF(_MARGIN, _MARGIN - 4, figure.width, 24), Qt.AlignmentFlag.AlignVCenter, figure.title)
         painter.setFont(font)
-        body = QRectF(_MARGIN, _MARGIN + 24, _WIDTH - 2 * _MARGIN, _BODY)
+        body = QRectF(_MARGIN, _MARGIN + 24, figure.width - 2 * _MARGIN, figure.body_height)
         for mark, rect in _legend(figure):
             legend.paint_entry(painter, mark, rect.translated(_MARGIN, body.bottom() + 6), LIGHT)
         if contours := legend.contours_in(figure.picture):
             body.setRight(body.right() - legend.BAR_WIDTH)
-            legend.paint_colour_bar(painter, contours, QRectF(body.right(), body.top(), legend.BAR_WIDTH, _BODY), LIGHT)
+            legend.paint_colour_bar(
+                painter, contours, QRectF(body.right(), body.top(), legend.BAR_WIDTH, figure.body_height), LIGHT
+            )
         painter.setBrush(Qt.BrushStyle.NoBrush)  # pyqtgraph would fill its frame with whatever is left here.
         figure.paint(painter, body)
 

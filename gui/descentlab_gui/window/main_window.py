@@ -209,7 +209,7 @@ class MainWindow(QMainWindow):
         if name == "Model":
             from descentlab_gui.views.model.view import ModelView
 
-            return ModelView(self.workspace, self.long_tasks)
+            return ModelView(self.workspace, self.long_tasks, lambda: self.handouts.save_report(only_model=True))
         if name == "Data":
             from descentlab_gui.views.data.view import DataView
 

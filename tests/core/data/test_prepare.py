@@ -25,6 +25,8 @@ def mixed():
 def test_changing_test_rows_changes_nothing_in_the_weights(series, fit):
     settings = {"target": "y", "inputs": ["a", "b", "kind"], "series": series, "lags": 2}
     columns = mixed()
+    if not series:
+        columns["part"] = np.array(["train", "train", "val", "train", "test"] * 18)
     data = dl.prepare(table(**columns), **settings)
     rows = data.series.rows[data.split.test] if series else data.split.test
     changed = {name: values.copy() for name, values in columns.items()}
@@ -34,6 +36,15 @@ def test_changing_test_rows_changes_nothing_in_the_weights(series, fit):
     assert [m.weights.tolist() for m in before.members] == [m.weights.tolist() for m in after.members]
     assert before.inputs == after.inputs
     assert before.spreads[0].scores.tolist() == after.spreads[0].scores.tolist()
+
+
+def test_the_targets_of_random_test_rows_change_nothing_in_a_run():
+    columns = mixed()
+    data = dl.prepare(table(**columns), target="y")
+    changed = columns | {"y": np.where(np.isin(np.arange(90), data.split.test), -columns["y"], columns["y"])}
+    before, after = (dl.train(dl.prepare(table(**each), target="y")) for each in (columns, changed))
+    assert before.flat_weights.tolist() == after.flat_weights.tolist()
+    assert before.model.targets == after.model.targets
 
 
 def test_splits_are_disjoint_and_have_their_own_seed():
@@ -56,7 +67,7 @@ def test_categories_become_indicators_and_missing_inputs_are_filled_or_dropped()
 
 def test_rows_with_a_missing_target_are_left_out_and_counted():
     data = dl.prepare(table(**mixed()), target="b")
-    assert (len(data.y), data.notes) == (77, ("Left out 13 rows where the target is missing.",))
+    assert (len(data.y), data.notes[0]) == (77, "Left out 13 rows where the target is missing.")
 
 
 def test_a_series_is_put_in_time_order_and_split_by_time():

@@ -4,9 +4,9 @@ import pytest
 from samples import friedman, sunspots, table, write_plant
 
 import descentlab as dl
-from descentlab.api import experiment
 from descentlab.autofit.search import Search
 from descentlab.common.cancelling import Cancelled
+from descentlab.data.arrays_as_table import through_a_table
 from descentlab.model.diagnostics import LAST_VALUE, LINEAR, NETWORK, assess, autocorrelation
 from descentlab.model.effects import importance
 from descentlab.model.forecast import backtest
@@ -140,7 +140,7 @@ def test_autofit_does_not_fit_noise():
 
 
 def test_a_stopped_search_keeps_the_best_so_far():
-    search = Search(experiment(*friedman(200)).problem.dataset)
+    search = Search(through_a_table(*friedman(200), None, None))
 
     def checkpoint():
         if len(search.trials) > 9:
@@ -149,7 +149,7 @@ def test_a_stopped_search_keeps_the_best_so_far():
     with pytest.raises(Cancelled):
         search.run(checkpoint)
     assert not search.finished
-    assert np.std(search.model.predict(search.dataset.raw) - search.dataset.y[:, 0]) < 1
+    assert np.std(search.best.model.predict(search.dataset.raw) - search.dataset.y[:, 0]) < 1
 
 
 def test_scikit_learn_accepts_the_estimator():

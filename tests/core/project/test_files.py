@@ -62,7 +62,9 @@ def contents(project):
         {heat: run_contents(run) for heat, run in race.results.items()},
         [
             search.trials,
-            *(model.predict(table).tolist() for model in (search.model, search.small, project.model_files[0].model)),
+            search.small.validation.predicted.tolist(),
+            search.dataset.decisions,
+            *((model.predict_interval(table)[0].tolist(), model.notes) for model in project.models),
         ],
     ]
 
@@ -93,7 +95,7 @@ def test_the_files_of_format_1_still_open():
     for entry, sse in zip(opened.entries, expected["sse"], strict=True):
         data, rows = entry.run.problem.dataset, entry.run.problem.dataset.split.training
         assert np.sum((entry.run.model.outputs(data.raw[rows]) - data.y[rows]) ** 2) == pytest.approx(sse)
-    assert opened.searches[0].search.small.predict([[50, 2, "iron"]]) == pytest.approx(expected["small"])
+    assert opened.searches[0].search.small.model.predict([[50, 2, "iron"]]) == pytest.approx(expected["small"])
     assert model.forecast(3).values == pytest.approx(expected["forecast"])
 
 

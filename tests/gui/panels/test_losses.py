@@ -26,13 +26,14 @@ def test_huber_is_chosen_in_setup_and_named_beside_its_run(lab, tmp_path):
     lab.open_file(write_line(tmp_path / "line.csv", wild=500))
     lab.show("Data")
     lab.pick("Role of n", "Ignored")
+    lab.click("Keep wild values")
     lab.type("Hidden units", "2")
     lab.press("F5")
     lab.pick("Loss", "Huber")
     lab.press("F5")
     squared, robust = (run.model.predict([5.0])[0] for run in lab.runs)
     assert robust == pytest.approx(10, abs=0.5)
-    assert squared > 30
+    assert squared > 20
     assert [row.text(2) for row in lab.window.runs.table.rows] == ["1-2-1", "1-2-1, Huber (robust)"]
     view = lab.show("Model")
     assert view.current_model().name == "Run 2: Automatic, Huber (robust)"

@@ -141,17 +141,17 @@ def test_autofit_gives_the_model_that_the_api_gives_and_it_can_be_taken_away(pla
     assert len(list(tmp_path.glob("plant.*"))) == 9
     row = [50, 2, "iron"]
     assert runpy.run_path(str(tmp_path / "plant.py"))["predict"](row) == pytest.approx(
-        plant.workspace.project.searches[-1].search.small.predict(row)
+        plant.workspace.project.searches[-1].search.small.model.predict(row)
     )
 
 
 def test_a_stopped_search_leaves_its_best_model(lab):
     lab.pick("Data", "Yearly sunspots")
     lab.press("F9", wait=False)
-    until(lambda: lab.window.view("Model").page("Auto-fit").table.topLevelItemCount() > 0)
+    until(lambda: lab.window.view("Model").page("Auto-fit").table.topLevelItemCount() > 1)
     lab.press("Esc")
     assert not lab.workspace.project.searches[-1].search.finished
-    assert lab.window.view("Model").shown.model is lab.workspace.project.searches[-1].search.model
+    assert lab.window.view("Model").shown.model is lab.workspace.project.searches[-1].search.best.model
 
 
 def test_sliders_typed_values_and_files_all_predict(plant, tmp_path):
@@ -159,9 +159,9 @@ def test_sliders_typed_values_and_files_all_predict(plant, tmp_path):
     view, model = plant.show("Model"), plant.runs[0].model
     plant.tab(view.tabs, "Inputs")
     assert view.page("Inputs").importance.picture.y.names[-1] == "Temperature"
-    before = view.page("Inputs").effect.picture.marks[1].y
+    before = view.page("Inputs").effect.picture.marks[-2].y
     QTest.keyClick(view.page("Inputs").sliders[1], Qt.Key.Key_End)
-    assert (view.page("Inputs").effect.picture.marks[1].y - before).mean() > 2
+    assert (view.page("Inputs").effect.picture.marks[-2].y - before).mean() > 2
 
     plant.tab(view.tabs, "Predict")
     plant.type("Temperature", "55,5")

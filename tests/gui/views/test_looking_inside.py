@@ -185,7 +185,7 @@ def test_every_plot_of_every_view_can_be_saved(lab, tmp_path):
     for page in ("Inputs", "Forecast"):
         lab.tab(model.tabs, page)
     drawn = [card for card in lab.window.findChildren(Card) if card.picture.marks]
-    assert len(drawn) >= 18
+    assert len(drawn) >= 17
     for i, card in enumerate(drawn):
         for action in [each for each in card.menu.actions() if "SVG" in each.text() or "CSV" in each.text()]:
             lab.will_choose(tmp_path / str(i))

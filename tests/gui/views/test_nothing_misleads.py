@@ -44,8 +44,9 @@ def test_a_report_of_auto_fit_has_no_untrained_network_and_nothing_private(lab, 
     lab.press("F9")
     text, plots = report(lab, tmp_path)
     assert [word for word in ("Secret", "Smith", "Employee", "Hidden units", "Optimiser") if word in text] == []
-    assert plots == ["Predicted against actual", "Residuals", "Histogram of residuals"]
-    assert "34 training, 6 test" in text
+    assert plots[:3] == ["Predicted against actual", "Residuals", "Histogram of residuals"]
+    assert sorted(plots[3:]) == ["Catalyst", "Pressure", "Temperature"]
+    assert "Used: 40 training." in text
 
 
 def test_a_report_keeps_hidden_labels_hidden(lab, tmp_path):
@@ -60,6 +61,7 @@ def test_a_residual_plot_loses_no_outlier_and_its_csv_no_row(lab, tmp_path):
     y[[1001, 4444, 8887]] += 50, -30, 20
     np.savetxt(tmp_path / "many.csv", np.column_stack([x, y]), "%.4f", ",", header="a,b,y", comments="")
     lab.open_file(tmp_path / "many.csv")
+    lab.click("Keep wild values")
     lab.type("Epochs", "5")
     lab.press("F5")
     plot = lab.show("Model").page("Accuracy").plots["Residuals"]

@@ -17,6 +17,7 @@ def data(lab, tmp_path):
     rows = "".join(f"{x},{60 if x == WILD else x + x % 3 / 4}\n" for x in range(20))
     (path := tmp_path / "line.csv").write_text(f"# A comment\nx,y\n{rows}")
     lab.open_file(path)
+    lab.click("Keep wild values")
     return lab.window.view("Data")
 
 
@@ -44,6 +45,8 @@ def test_a_wild_row_is_named_selected_everywhere_excluded_and_brought_back(lab, 
     lab.click("Show in table")
     assert data.grid.isVisible()
     assert data.grid.model().index(WILD, 1).data(Qt.ItemDataRole.FontRole).strikeOut()
+    assert plot.canvas.ranges[1][1] < 30  # It no longer squashes the others.
+    plot.canvas.zoom_to(((0, 20), (0, 70)))
     assert lab.hover(plot, WILD, 60).startswith("Line 10 (excluded)")
     lab.click("Include again")
     assert WILD in lab.workspace.dataset.table_rows

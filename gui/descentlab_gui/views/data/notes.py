@@ -1,10 +1,7 @@
 """The list of what was assumed about the table, each with the button that takes it back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
-
-from PySide6.QtWidgets import QFrame
 
 from descentlab.data.added_columns import added_columns, is_note_on, original
 from descentlab.data.dataset import Dataset
@@ -13,28 +10,14 @@ from descentlab.reading.options import ReadOptions
 from descentlab.reading.table import Column
 from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.workspace import Workspace
-from descentlab_gui.widgets.controls import button
-from descentlab_gui.widgets.layout import boxed, clear, column, row
-from descentlab_gui.widgets.looks import label
+from descentlab_gui.views.decisions import notes_on
+from descentlab_gui.widgets.note_list import Note, NoteList, Offer
 
 _READ_AGAIN = "Read the file again without this."
 
 
-class Offer(NamedTuple):
-    """A button under a note."""
-
-    label: str
-    explanation: str
-    action: Callable[[], object]
-
-
-class Note(NamedTuple):
-    text: str
-    offers: tuple[Offer, ...] = ()
-
-
-class NoteList(QFrame):
-    """Each step from the file to the data set has a method that yields its notes."""
+class AssumptionList(NoteList):
+    """The notes of each step from the file to the data set, in turn."""
 
     def __init__(self, workspace: Workspace, loader: Loader) -> None:
         super().__init__()
@@ -42,8 +25,6 @@ class NoteList(QFrame):
         self._loader = loader
         self._source: Source | None = None
         self._dataset: Dataset | None = None
-        self._list = column(gap=6)
-        self.setLayout(self._list)
 
     def refresh(self) -> None:
         source = self._workspace.setup.source
@@ -54,16 +35,8 @@ class NoteList(QFrame):
         self._source = source
         self._dataset = dataset
         notes = [*self._on_reading(source), *self._on_added_columns(source)]
-        notes += self._on_dataset(dataset) if dataset else ()
-        self._list_notes(notes or [Note("Nothing was skipped or assumed.")])
-
-    def _list_notes(self, notes: list[Note]) -> None:
-        clear(self._list)
-        for note in notes:
-            lines = column(label(note.text, wrap=True), margin=7, gap=5)
-            if note.offers:
-                lines.addLayout(row(*(button(*offer) for offer in note.offers), None, gap=6))
-            self._list.addWidget(boxed(lines, "notice"))
+        notes += notes_on(dataset, self._workspace) if dataset else ()
+        self.show_notes(notes or [Note("Nothing was skipped or assumed.")])
 
     def _on_reading(self, source: Source) -> Iterator[Note]:
         if source.built_in:
@@ -84,10 +57,6 @@ class NoteList(QFrame):
         for added in added_columns(source.table):
             text = next((note for note in source.table.notes if is_note_on(added, note)), f"Added “{added.name}”.")
             yield Note(text, (Offer("Remove column", f"Remove “{added.name}”.", partial(self._remove, added)),))
-
-    def _on_dataset(self, dataset: Dataset) -> Iterator[Note]:
-        for text in dataset.notes:
-            yield Note(text)
 
     def _remove(self, added: Column) -> None:
         self._workspace.edit(setup=self._workspace.setup.without_column(added))

@@ -13,6 +13,7 @@ from descentlab.data.series import timeline
 from descentlab.data.variables import encode
 from descentlab.reading.table import Column, Table
 from descentlab_gui.plots.marks import Axis, Line, Mark, Picture, Points
+from descentlab_gui.views.pictures.fit import padded
 from descentlab_gui.widgets.cell_text import heading
 
 _STRIP_WIDTH = 0.5  # Of the distance between two categories.
@@ -53,7 +54,8 @@ class Scatters:
         marks.append(Points("included", 0, x.places[used], y.places[used], size, rows=used))
         if len(left_out := np.flatnonzero(self._excluded)):
             marks.append(Points("excluded", "faint", x.places[left_out], y.places[left_out], 9, "x", rows=left_out))
-        return Picture(marks, x.axis, y.axis._replace(captioned=False), zoom_key=self._table, table=self._table)
+        y_axis = _without_far_ones(y, used)._replace(captioned=False)
+        return Picture(marks, _without_far_ones(x, used), y_axis, zoom_key=self._table, table=self._table)
 
     @cached_property
     def _heights(self) -> _Side:
@@ -64,6 +66,16 @@ class Scatters:
         places = np.full(self._table.n_rows, np.nan)
         places[line.order] = encode(line.times)
         return _Side(Axis(line.name, time=line.times.dtype.kind == "M"), places, line.order)
+
+
+def _without_far_ones(side: _Side, used: Indices) -> Axis:
+    """An excluded value that is further from the rest than they are wide must not squash them."""
+    places = side.places[used]
+    if side.axis.limits or len(used) == len(side.places) or np.isnan(places).all():
+        return side.axis
+    low, high = padded(places, 1.0)
+    is_far = (side.places < low) | (side.places > high)
+    return side.axis._replace(limits=padded(side.places[~is_far])) if is_far.any() else side.axis
 
 
 def _side(column: Column, spreading_step: float) -> _Side:

@@ -15,7 +15,7 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.data.column_list import ColumnList
 from descentlab_gui.views.data.gallery import Gallery
 from descentlab_gui.views.data.new_column import NewColumnForm
-from descentlab_gui.views.data.notes import NoteList
+from descentlab_gui.views.data.notes import AssumptionList
 from descentlab_gui.views.data.row_grid import RowGrid
 from descentlab_gui.views.data.target_bar import TargetBar
 from descentlab_gui.views.view import View
@@ -37,7 +37,7 @@ class DataView(View):
         self.columns = ColumnList(workspace, self._change_kind)
         self.grid = RowGrid(workspace)
         self._size = ElidedLabel("muted")
-        self.notes = NoteList(workspace, loader)
+        self.notes = AssumptionList(workspace, loader)
         self.sheet = Choice(
             "Sheet",
             "The sheet of the workbook that holds the table.",

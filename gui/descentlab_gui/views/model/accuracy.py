@@ -1,173 +1,151 @@
-"""How well the model fits: scores beside the baselines, and its residuals."""
+"""How well the model fits: its headline score, the baselines, what was decided, and the rows that it misses."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Qt
 
-from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
-from descentlab.data.dataset import Dataset
-from descentlab.data.variables import encode
-from descentlab.model.diagnostics import NETWORK, Assessment, autocorrelation
-from descentlab.model.verdict import verdict
+from descentlab.model.verdict import headline, verdict
+from descentlab.reading.table import Table
 from descentlab_gui.plots.card import Plot
-from descentlab_gui.plots.marks import Axis, Bars, Guide, Line, Mark, Picture, Points
-from descentlab_gui.views.model.page import NO_DATA, USUAL_LEVEL, ModelPage, ShownModel
-from descentlab_gui.views.pictures.fit import padded
+from descentlab_gui.plots.marks import Picture
+from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.views.decisions import as_open, notes_on
+from descentlab_gui.views.model import error_pictures as errors
+from descentlab_gui.views.model.effect_pictures import curve_over_data, has_one_curve
+from descentlab_gui.views.model.page import ModelPage, ShownModel
 from descentlab_gui.widgets.controls import Notice
-from descentlab_gui.widgets.layout import card, column, row
-from descentlab_gui.widgets.looks import styled
-from descentlab_gui.widgets.tables import Cell, ResultTable
-from descentlab_gui.widgets.wording import number
+from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
+from descentlab_gui.widgets.looks import label, named, styled
+from descentlab_gui.widgets.note_list import Note, NoteList
+from descentlab_gui.widgets.tables import Cell, ResultTable, Row
 
-# The autocorrelation goes to this lag, but to no more than a quarter of the rows, where too few pairs are left.
-_MOST_LAGS = 30
-_LEAST_ROWS_PER_LAG = 4
-# By chance alone, 95% of correlations lie within this many standard errors of zero.
-_CHANCE_ERRORS = 1.96
-# The histogram has as many bars as the root of the number of rows, within these limits.
-_FEWEST_BARS = 5
-_MOST_BARS = 40
-# Positions in the palette. The test parts take theirs from the last part backwards.
-_PART_COLOURS = {"Training": 0, "Validation": 2}
-_TEST_COLOURS = 1, 3, 4
 _TEXT_COLUMNS = (0, 1)  # Rows and Predictor.
+_MOST_SCORES_IN_SIGHT = 6
+_CURVE = "The model over the data"
 _AGAINST = "Predicted against actual"
 _RESIDUALS = "Residuals"
 _HISTOGRAM = "Histogram of residuals"
 _AUTOCORRELATION = "Autocorrelation of residuals"
 _PLOTS = {
+    _CURVE: "The band should hold 95% of new rows.",
     _AGAINST: "A perfect model puts every point on the diagonal.",
     _RESIDUALS: "Actual minus predicted. A pattern here is something that the model has missed.",
     _HISTOGRAM: "Over all rows.",
     _AUTOCORRELATION: "Bars beyond the dashed lines mean that the errors could still be predicted.",
 }
+_ABOUT_HEADLINE = (
+    "In cross-validation, each row is predicted by a model that was fitted without it and without its repeats. "
+    "The figure after ± is one standard error: how much the score would differ with other rows like these."
+)
 
 
 class _Findings(NamedTuple):
+    headline: str
     beats_baselines: bool
     summary: str
     headings: list[str]
     scores: list[list[Cell]]
+    misses: dict[int, list[Cell]]
     pictures: dict[str, Picture]
 
 
-def summary(assessment: Assessment, output: int) -> str:
-    coverage = assessment.coverage(USUAL_LEVEL, output)
-    _, words = verdict(assessment, output)
-    if coverage is None:
-        return words
-    return f"{words} Its {USUAL_LEVEL:.0%} intervals hold {coverage:.1%} of the test values."
-
-
-def score_table(assessment: Assessment, output: int) -> tuple[list[str], list[list[Cell]]]:
-    """The headings, and the rows."""
-    rows: list[list[Cell]] = []
-    for part, members in assessment.parts.items():
-        for predictor in assessment.predictions:
-            where = f"{part} ({len(members):,})" if predictor == NETWORK else ""
-            scores = [(number(value), value) for value in assessment.score(predictor, part, output)]
-            rows.append([where, assessment.title(predictor), *scores])
-    return ["Rows", "Predictor", *assessment.metric.score_names], rows
-
-
-def pictures(assessment: Assessment, output: int) -> dict[str, Picture]:
-    """By title. Only a series has an autocorrelation."""
-    dataset = assessment.dataset
-    residuals = assessment.residuals(output)
-    found = {
-        _AGAINST: _predicted_against_actual(assessment, output),
-        _RESIDUALS: _residual_picture(assessment, output, residuals),
-        _HISTOGRAM: _histogram(residuals),
-    }
-    if dataset.series:
-        found[_AUTOCORRELATION] = _autocorrelation_picture(dataset, residuals)
-    return found
-
-
-def _colour_of(part: str, assessment: Assessment) -> int:
-    from_end = list(reversed(assessment.parts.keys())).index(part)
-    return _PART_COLOURS.get(part, _TEST_COLOURS[from_end % len(_TEST_COLOURS)])
-
-
-def _predicted_against_actual(assessment: Assessment, output: int) -> Picture:
-    actual = assessment.dataset.y[:, output]
-    predicted = assessment.predictions[NETWORK][:, output]
-    diagonal = np.array(padded(actual))
-    marks: list[Mark] = [Line("", "faint", diagonal, diagonal, width=1.0)]
-    for part, rows in assessment.parts.items():
-        marks.append(Points(part, _colour_of(part, assessment), actual[rows], predicted[rows], size=5))
-    return Picture(marks, Axis(f"Actual {assessment.dataset.targets[output].label}"), Axis("Predicted"))
-
-
-def _residual_picture(assessment: Assessment, output: int, residuals: Floats) -> Picture:
-    if series := assessment.dataset.series:
-        along = encode(series.times)
-        x = Axis(series.timeline.name, time=series.times.dtype.kind == "M")
+def pictures(shown: ShownModel, table: Table) -> dict[str, Picture]:
+    """By title."""
+    assessment = shown.assessment
+    assert assessment is not None
+    output = shown.output
+    if has_one_curve(assessment):
+        found = {_CURVE: curve_over_data(shown, table)}
     else:
-        along = assessment.predictions[NETWORK][:, output]
-        x = Axis("Predicted")
-    marks: list[Mark] = [Guide("", "faint", 0.0)]
-    for part, rows in assessment.parts.items():
-        marks.append(Points(part, _colour_of(part, assessment), along[rows], residuals[rows], size=5, legend="print"))
-    return Picture(marks, x, Axis("Residual"))
-
-
-def _histogram(residuals: Floats) -> Picture:
-    finite = residuals[np.isfinite(residuals)]
-    bins = int(np.clip(len(finite) ** 0.5, _FEWEST_BARS, _MOST_BARS))
-    counts, edges = np.histogram(finite, bins, padded(finite, 0.01) if finite.size else None)
-    middles = (edges[1:] + edges[:-1]) / 2
-    bars = Bars("Rows", 0, middles, counts.astype(float), width=0.92 * (edges[1] - edges[0]), legend="never")
-    return Picture([bars], Axis("Residual"), Axis("Rows", whole=True))
-
-
-def _autocorrelation_picture(dataset: Dataset, residuals: Floats) -> Picture:
-    lags = max(1, min(_MOST_LAGS, len(residuals) // _LEAST_ROWS_PER_LAG))
-    correlations = autocorrelation(dataset, residuals, lags)
-    bars = Bars("Correlation", 0, np.arange(1.0, lags + 1), correlations, width=0.6, legend="never")
-    chance = _CHANCE_ERRORS / len(residuals) ** 0.5
-    bounds = [Guide("", "muted", side * chance, key=side) for side in (-1, 1)]
-    return Picture([bars, *bounds], Axis("Lag", whole=True), Axis("Correlation"))
+        found = {_AGAINST: errors.predicted_against_actual(assessment, output, table)}
+    found[_RESIDUALS] = errors.residual_picture(assessment, output, table)
+    if assessment.dataset.series:
+        return found | {
+            _AUTOCORRELATION: errors.autocorrelation_picture(assessment.dataset, assessment.residuals(output))
+        }
+    return found | {_HISTOGRAM: errors.histogram(assessment, output)}
 
 
 class AccuracyPage(ModelPage):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        super().__init__(tell)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.headline = named(label(look="heading", wrap=True), "Headline score", _ABOUT_HEADLINE)
+        self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict = Notice("notice")
         self.scores = ResultTable("Scores", {"Rows": ""})
+        self.notes = NoteList(is_wide=True)
+        self.misses = ResultTable("Largest misses", dict.fromkeys(errors.MISS_HEADINGS, "Click a row to select it."))
+        self.misses.itemClicked.connect(self._pick)
+        self.misses.itemActivated.connect(self._pick)
         self.plots = {name: Plot(name, explanation) for name, explanation in _PLOTS.items()}
-        against, *others = self.plots.values()
-        upper = row((card("Scores, in the target's units", (self.scores, 1)), 1), (against, 1))
-        self.setLayout(column(self.verdict, (upper, 5), (row(*((plot, 1) for plot in others)), 4)))
+        for name in (_CURVE, _AGAINST, _RESIDUALS):
+            self.plots[name].link_rows(workspace.picked)
+        self._table: Table | None = None
+        decided = card("What was decided", (scrolling(boxed(column(self.notes, None))), 1))
+        left = column(card("Scores, in the target's units", self.scores), (decided, 1))
+        upper = row((left, 1), *((self.plots[name], 1) for name in (_CURVE, _AGAINST)))
+        others = [(self.plots[name], 4) for name in (_RESIDUALS, _HISTOGRAM, _AUTOCORRELATION)]
+        lower = row((card("Largest misses", (self.misses, 1)), 4), *others)
+        self.setLayout(column(self.headline, self.verdict, (upper, 3), (lower, 2), gap=6))
+        self._show_only([_AGAINST, _RESIDUALS, _HISTOGRAM])
 
     def draw(self, shown: ShownModel) -> None:
         assessment = shown.assessment
         output = shown.output
-        self.scores.clear()
+        self.headline.setText("")
         self.verdict.say("")
-        self._show({})
+        self.scores.clear()
+        self.misses.clear()
+        for plot in self.plots.values():
+            plot.show_picture(Picture())
+        notes = list(map(Note, shown.model.notes))
+        if assessment and shown.is_own_data:
+            notes = list(notes_on(assessment.dataset, self.workspace))
+        self.notes.show_notes(notes or [Note("No row was left out, and nothing was assumed.")])
         if assessment is None:
-            self.verdict.say(NO_DATA)
+            styled(self.verdict, "notice").say(shown.why_no_data)
+            self._show_only([_AGAINST, _RESIDUALS, _HISTOGRAM])
             return
+        table = as_open(self.workspace, assessment.dataset.table)
+        self._table = table
 
         def work(checkpoint: Checkpoint) -> _Findings:
             with np.errstate(all="ignore"):
-                wins, _ = verdict(assessment, output)
-                headings, scores = score_table(assessment, output)
-                return _Findings(wins, summary(assessment, output), headings, scores, pictures(assessment, output))
+                headings, scores = errors.score_table(assessment, output)
+                return _Findings(
+                    headline(assessment, output),
+                    verdict(assessment, output).wins,
+                    errors.summary(assessment, output),
+                    headings,
+                    scores,
+                    errors.largest_misses(assessment, output),
+                    pictures(shown, table),
+                )
 
         self.job.start(work, self._arrived)
 
     def _arrived(self, findings: _Findings) -> None:
+        self.headline.setText(findings.headline)
         styled(self.verdict, "notice" if findings.beats_baselines else "problem")
         self.verdict.say(findings.summary)
         self.scores.name_columns(findings.headings, _TEXT_COLUMNS)
         self.scores.show_rows(findings.scores)
-        self._show(findings.pictures)
+        in_sight = min(len(findings.scores), _MOST_SCORES_IN_SIGHT)
+        self.scores.setFixedHeight(
+            self.scores.header().sizeHint().height() + in_sight * self.scores.sizeHintForRow(0) + 4
+        )
+        self.misses.addTopLevelItems([Row(row).fill(cells) for row, cells in findings.misses.items()])
+        self.misses.fit_columns()
+        self._show_only(list(findings.pictures))
+        for name, picture in findings.pictures.items():
+            self.plots[name].show_picture(picture)
 
-    def _show(self, found: dict[str, Picture]) -> None:
+    def _show_only(self, names: list[str]) -> None:
         for name, plot in self.plots.items():
-            plot.show_picture(found.get(name, Picture()))
-            plot.setVisible(name in found or name != _AUTOCORRELATION)
+            plot.setVisible(name in names)
+
+    def _pick(self, item: Row) -> None:
+        if self._table is self.workspace.picked.table:
+            self.workspace.picked.pick([item.stands_for])

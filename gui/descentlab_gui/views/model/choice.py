@@ -7,7 +7,7 @@ from descentlab.project.setup import Source
 from descentlab.training.run import Run
 from descentlab_gui.state.long_tasks import LongTasks
 from descentlab_gui.state.workspace import Workspace
-from descentlab_gui.views.model.page import OfferedModel
+from descentlab_gui.views.model.offered import OfferedModel
 
 
 class ModelChoice:
@@ -75,18 +75,24 @@ class ModelChoice:
         for entry in workspace.project.entries:
             run = entry.run
             is_moving = workspace.runner.running and run in workspace.runner.runs
-            if entry.source is self._source and run.history.length and not is_moving:
-                name = workspace.name_of(entry)
+            if run.history.length and not is_moving:
+                name = workspace.name_of(entry) + self._where(entry.source)
                 models.append(OfferedModel(name, run, entry, fit_of(run).dataset, entry.colour, run.kept_epoch))
         for found in workspace.project.searches:
             if not self._long_tasks.is_running(found.search):
                 models += self._results_of(found)
         return models
 
+    def _where(self, source: Source) -> str:
+        if source is self._source:
+            return ""
+        is_earlier = self._source is not None and source.table.name == self._source.table.name
+        return f" in {'an earlier ' * is_earlier}{source.table.name}"
+
     def _results_of(self, entry: SearchEntry) -> list[OfferedModel]:
         search = entry.search
         what = ", ".join(target.name for target in search.dataset.targets)
-        where = "" if entry.source is self._source else f" in {entry.source.table.name}"
+        where = self._where(entry.source)
         main_kind = "best" if search.finished else "stopped"
         results = []
         for kind, found in (("small", search.small), (main_kind, search.best)):

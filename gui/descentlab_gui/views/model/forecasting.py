@@ -1,6 +1,6 @@
 """A forecast past the end of the series, and a backtest of how such forecasts have done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from descentlab.model.forecast import MAX_STEPS, Forecast, backtest, forecast
 from descentlab.model.predictions import forecast_table
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Band, Line, Mark, Picture
+from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.model.page import NO_DATA, USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.predict import LEVELS
 from descentlab_gui.widgets.controls import Choice, Notice, button
@@ -35,8 +36,8 @@ class _Horizon(Options):
 
 
 class ForecastPage(ModelPage):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        super().__init__(tell)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.horizon = OptionsForm("forecast", self._use_horizon)
         self.horizon.show_value(_Horizon())
         self.level = Choice(
@@ -61,7 +62,7 @@ class ForecastPage(ModelPage):
 
     def draw(self, shown: ShownModel) -> None:
         model = shown.model
-        assessment = shown.assessment
+        assessment = shown.assessment if shown.is_own_data else None
         steps = self.horizon.value.steps
         level = self.level.value
         self.level.setEnabled(bool(model.spreads))

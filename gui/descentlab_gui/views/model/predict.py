@@ -1,6 +1,5 @@
 """Predictions for typed values, or for every row of a new file."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +11,13 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.data.variables import Variable
+from descentlab.model.effects import typical
 from descentlab.model.predictions import Predictions, doubts_about, predict_table
 from descentlab.model.rows.reading import open_rows
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.table import Table
-from descentlab_gui.views.model.inputs import MOST_FIELDS, typical
+from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.views.model.inputs import free_inputs
 from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
@@ -29,8 +30,8 @@ LEVELS = {level: f"{level:.0%} interval" for level in (0.5, 0.8, 0.9, 0.95, 0.99
 
 
 class PredictPage(ModelPage):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        super().__init__(tell)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields: list[QLineEdit | Choice] = []
         self._labels: list[str] = []
         self._form = QFormLayout()
@@ -64,7 +65,8 @@ class PredictPage(ModelPage):
         self._labels = [variable.label for variable in shown.model.inputs]
         while self._form.rowCount():
             self._form.removeRow(0)
-        self.fields = list(map(self._add_field, shown.model.inputs[:MOST_FIELDS], typical(shown.model)))
+        values = typical(shown.model)
+        self.fields = [self._add_field(variable, values[i]) for i, variable in free_inputs(shown.model).items()]
         for field, text in zip(self.fields, typed, strict=False):
             if isinstance(field, Choice):
                 field.choose(text)
@@ -115,14 +117,17 @@ class PredictPage(ModelPage):
             return "Intervals need validation rows. Train with some, or use Auto-fit."
         coverage = shown.assessment.coverage(self.level.value, shown.output) if shown.assessment else None
         if coverage is None:
-            return "No test rows to measure its coverage on."
-        return f"It holds {coverage:.1%} of the test values of {shown.model.targets[shown.output].name}."
+            return "It was measured on rows that were held out, and widens for unfamiliar inputs."
+        which = "test" if shown.is_own_data else "open table's"
+        return f"It holds {coverage:.1%} of the {which} values of {shown.model.targets[shown.output].name}."
 
     def _predict_typed(self, *details: object) -> None:
         assert self.shown is not None
         model = self.shown.model
         try:
-            raw = model.raw({v.name: _typed(field) for v, field in zip(model.inputs, self.fields, strict=False)})
+            raw = model.raw(
+                {v.name: _typed(field) for v, field in zip(free_inputs(model).values(), self.fields, strict=True)}
+            )
         except DataError as error:
             self.result.setText("")
             self.caution.say(str(error))

@@ -1,5 +1,6 @@
 """The Model view: choose a model, judge it, use it and take it away."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from descentlab.common.cancelling import Checkpoint
 from descentlab.export import TARGETS
 from descentlab.project.files.model_file import SUFFIX
+from descentlab.project.project import SearchEntry
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.long_tasks import LongTasks
 from descentlab_gui.state.workspace import Workspace
@@ -17,9 +18,11 @@ from descentlab_gui.views.model.accuracy import AccuracyPage
 from descentlab_gui.views.model.choice import ModelChoice
 from descentlab_gui.views.model.forecasting import ForecastPage
 from descentlab_gui.views.model.inputs import InputsPage
-from descentlab_gui.views.model.page import ModelPage, OfferedModel, ShownModel
+from descentlab_gui.views.model.offered import OfferedModel, OpenData, change_since
+from descentlab_gui.views.model.page import ModelPage, ShownModel
 from descentlab_gui.views.model.predict import PredictPage
 from descentlab_gui.views.model.searching import SearchPage
+from descentlab_gui.views.model.side_by_side import ModelsPage
 from descentlab_gui.views.view import View
 from descentlab_gui.widgets.controls import Choice, IconButton, Notice, button
 from descentlab_gui.widgets.layout import column, row
@@ -32,19 +35,20 @@ _MODEL_PAGES: dict[str, type[ModelPage]] = {
     "Predict": PredictPage,
     "Forecast": ForecastPage,
 }
-PAGES = (*_MODEL_PAGES, "Auto-fit")
+PAGES = (*_MODEL_PAGES, "Models", "Auto-fit")
 _EXPORT_NAMES = {suffix: name for suffix, (name, _) in TARGETS.items()}
 _NO_MODEL = "There is no model of this data yet. Press Train (F5) or Auto-fit (F9)."
 
 
 class ModelView(View):
-    def __init__(self, workspace: Workspace, long_tasks: LongTasks) -> None:
+    def __init__(self, workspace: Workspace, long_tasks: LongTasks, save_report: Callable[[], object]) -> None:
         super().__init__(workspace)
         self._long_tasks = long_tasks
         self._job = Job(self)
         self.saving = Job(self)
         self._choice = ModelChoice(workspace, long_tasks)
         self._offered: OfferedModel | None = None
+        self._assessed: object = None  # What the shown model was assessed for.
         self._searching = False
         self._made: dict[str, QWidget] = {}
         self.shown: ShownModel | None = None
@@ -56,6 +60,7 @@ class ModelView(View):
         self.save = button(
             "Save model…", "A file that Descent Lab, Python and the command line can load.", partial(self._save, SUFFIX)
         )
+        self.report = button("Report…", "This model's data, decisions, error, effects and valid range.", save_report)
         self.export = button("Export   ", "A formula or program that needs nothing of Descent Lab.", None)
         self.formats = QMenu(self)
         for suffix, name in _EXPORT_NAMES.items():
@@ -63,6 +68,7 @@ class ModelView(View):
         self.export.setMenu(self.formats)
         self._empty = label(look="muted", wrap=True)
         self.problem = Notice()
+        self.outdated = Notice("notice")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self._pages = QStackedWidget()
@@ -72,13 +78,19 @@ class ModelView(View):
         self._pages.addWidget(self._empty)
         self.tabs.setTabVisible(PAGES.index("Forecast"), False)
         self.tabs.currentChanged.connect(self.refresh_if_seen)
-        top = row((self.chooser, 3), self.remove, self.output, self.tabs, None, self.save, self.export, gap=6)
-        self.setLayout(column(top, self.problem, (self._pages, 1)))
+        top = row(
+            (self.chooser, 3), self.remove, self.output, self.tabs, None, self.report, self.save, self.export, gap=6
+        )
+        self.setLayout(column(top, self.problem, self.outdated, (self._pages, 1)))
         long_tasks.progressed.connect(self.refresh_if_seen)
 
     def current_model(self) -> OfferedModel | None:
         """The model that was chosen or, since then, made, selected or opened."""
         return self._choice.current()
+
+    @property
+    def models(self) -> list[OfferedModel]:
+        return list(self._choice.on_offer.values())
 
     def refresh(self) -> None:
         offered = self.current_model()
@@ -86,19 +98,33 @@ class ModelView(View):
         names = {key: each.name for key, each in reversed(self._choice.on_offer.items())}
         self.chooser.offer(names if offered else {None: "No model of this data yet"} | names)
         self.chooser.choose(offered.run_or_model if offered else None)
-        before = self._offered
         self._offered = offered
-        if _version_of(offered) != _version_of(before):
+        opened = OpenData.of(self.workspace)
+        # A model from a file is judged on the open table, and so again whenever that changes.
+        wanted = offered and (offered.version, None if offered.dataset else opened)
+        if wanted != self._assessed and not (offered and not offered.dataset and self.workspace.nearly_ready):
+            self._assessed = wanted
             self.shown = None
             self._job.cancel()
             if offered:
-                self._job.start(partial(_assessed, offered), self._arrived)
-        for control in (self.save, self.export):
+                self._job.start(partial(offered.shown, opened), self._arrived)
+        for control in (self.report, self.save, self.export):
             control.setEnabled(self.shown is not None)
         self.chooser.setEnabled(bool(names))
         self.remove.setEnabled(offered is not None)
         self.output.setVisible(bool(self.shown and len(self.shown.model.targets) > 1))
+        self._say_if_outdated(offered)
         self._show_page(offered)
+
+    def _say_if_outdated(self, offered: OfferedModel | None) -> None:
+        setup = self.workspace.setup
+        change = change_since(offered.dataset, setup) if offered and offered.dataset else ""
+        if offered is None or self._searching or not change:
+            self.outdated.say("")
+        elif isinstance(offered.owner, SearchEntry):
+            self.outdated.say(change, [("Auto-fit again", self._long_tasks.autofit)])
+        else:
+            self.outdated.say(change, [("Train again", self.workspace.train)])
 
     def _follow_search(self, has_model: bool) -> None:
         """Open the Auto-fit page when a search begins, and leave it for the result when the search ends."""
@@ -121,16 +147,24 @@ class ModelView(View):
     def page(self, name: str) -> Any:
         """Pages are made when they are first wanted: all at once would stall the window."""
         if name not in self._made:
-            made = _MODEL_PAGES[name](self.workspace.tell) if name in _MODEL_PAGES else SearchPage(self._long_tasks)
-            self._made[name] = made
-            self._pages.addWidget(made)
+            self._made[name] = self._new_page(name)
+            self._pages.addWidget(self._made[name])
         return self._made[name]
+
+    def _new_page(self, name: str) -> QWidget:
+        if name == "Auto-fit":
+            return SearchPage(self._long_tasks)
+        return ModelsPage(self._choose) if name == "Models" else _MODEL_PAGES[name](self.workspace)
 
     def _show_page(self, offered: OfferedModel | None) -> None:
         name = self._page_name
-        if name not in _MODEL_PAGES:
+        if name == "Auto-fit":
             entry = self._choice.search(offered)
             self.page(name).show_search(entry.search if entry else None)
+        elif name == "Models" and offered:
+            if not self.workspace.nearly_ready:
+                target = offered.target_names[min(self.output.value or 0, len(offered.target_names) - 1)]
+                self.page(name).show_models(self.models, offered, target, OpenData.of(self.workspace))
         elif self.shown:
             if self.shown.output != self.output.value:
                 self.shown = self.shown._replace(output=self.output.value)
@@ -177,12 +211,3 @@ class ModelView(View):
 
     def _not_saved(self, path: Path, error: Exception) -> None:
         self.problem.say(dialogs.not_saved(path, error), [("Close", self.problem.hide)])
-
-
-def _version_of(offered: OfferedModel | None) -> object:
-    """A model is assessed again only when this changes, and not when it gets another name."""
-    return (offered.run_or_model, offered.epoch) if offered else None
-
-
-def _assessed(offered: OfferedModel, checkpoint: Checkpoint) -> ShownModel:
-    return ShownModel(offered.model(), offered.assess(checkpoint), output=0, colour=offered.colour)

@@ -1,0 +1,43 @@
+"""What was decided about a data set's rows, with the buttons that show those rows and overrule it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from descentlab.data.dataset import Dataset
+from descentlab.data.decision import Decision
+from descentlab.reading.table import Table
+from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.note_list import Note, Offer
+
+
+def as_open(workspace: Workspace, table: Table) -> Table:
+    """The open table if it has the very rows of this one, as it has after a column was added. Otherwise this one."""
+    opened = workspace.setup.source.table
+    return opened if table.has_the_rows_of(opened) else table
+
+
+def notes_on(dataset: Dataset, workspace: Workspace) -> Iterator[Note]:
+    """Those about rows that were left out come first. Only those about the open table have buttons."""
+    is_open = as_open(workspace, dataset.table) is workspace.setup.source.table
+    decisions = {decision.text: decision for decision in dataset.decisions}
+    for text in sorted(dataset.notes, key=lambda text: not (text in decisions and decisions[text].rows)):
+        yield Note(text, tuple(_offers(decisions[text], workspace)) if is_open and text in decisions else ())
+
+
+def _offers(decision: Decision, workspace: Workspace) -> Iterator[Offer]:
+    if decision.rows:
+        yield Offer("Show", "Select these rows, and show them in the table.", partial(_show, decision, workspace))
+    explanation = "This changes a setting under More in Setup. It applies to the next fit."
+    yield Offer(decision.undo_label, explanation, partial(_overrule, decision, workspace))
+
+
+def _show(decision: Decision, workspace: Workspace) -> None:
+    workspace.picked.pick(decision.rows)
+    workspace.view_wanted.emit("Data")
+    workspace.picked.wanted_in_table.emit()
+
+
+def _overrule(decision: Decision, workspace: Workspace) -> None:
+    workspace.configure(recipe=replace(workspace.setup.recipe, **decision.undo))
+    workspace.tell("Changed for the next fit. Undo (Ctrl+Z) takes it back.")

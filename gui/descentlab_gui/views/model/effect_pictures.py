@@ -1,0 +1,107 @@
+"""What the inputs do, as pictures for the pages and for the report."""
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.model.diagnostics import NETWORK, Assessment
+from descentlab.model.effects import effect
+from descentlab.reading.table import Table
+from descentlab_gui.plots.marks import Axis, Band, Bars, Line, Mark, Picture, Points
+from descentlab_gui.views.model.error_pictures import is_logarithmic, row_points
+from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
+from descentlab_gui.views.pictures.fit import axis_of, padded, spaced
+from descentlab_gui.widgets.theme import Colour
+
+_MOST_BARS = 14
+_CURVE_POINTS = 80
+_FINE_CURVE_POINTS = 400  # The curve of a single input may have narrow peaks.
+_MOST_ROWS_UNDER_A_CURVE = 1500  # They are drawn again at every move of a slider.
+
+
+def has_one_curve(assessment: Assessment) -> bool:
+    return len(assessment.model.inputs) == 1 and assessment.model.series_end is None
+
+
+def curve_over_data(shown: ShownModel, table: Table) -> Picture:
+    """For a model of one input."""
+    assessment = shown.assessment
+    assert assessment is not None
+    x = assessment.dataset.raw[:, 0]
+    actual = assessment.dataset.y[:, shown.output]
+    marks = row_points(assessment, x, actual, in_legend=False) + _curve(shown, x[:1], 0, "ink", _FINE_CURVE_POINTS)
+    y = Axis(shown.model.targets[shown.output].label, log=is_logarithmic(assessment, shown.output))
+    return Picture(marks, axis_of(shown.model.inputs[0]), y, table=table, zoom_key=shown.model)
+
+
+def effect_picture(shown: ShownModel, held: Floats, moved: int, table: Table | None) -> Picture:
+    """The curve of one input, over the rows as they would be if their other inputs were the `held` ones."""
+    model = shown.model
+    target = model.targets[shown.output]
+    marks = _curve(shown, held, moved, shown.colour)
+    curve = marks[-1]
+    assert isinstance(curve, Line)
+    heights = np.r_[_target_range(shown), curve.y]
+    log = shown.assessment is not None and is_logarithmic(shown.assessment, shown.output)
+    if shown.assessment and table:
+        marks.insert(0, _adjusted_rows(shown.assessment, shown.output, moved, curve))
+    # A steady axis lets the eye compare one input's effect with another's.
+    y = Axis(target.label, log=True) if log else Axis(target.label, limits=padded(heights))
+    return Picture(marks, axis_of(model.inputs[moved]), y, table=table, zoom_key=model)
+
+
+def importance_picture(shown: ShownModel, found: tuple[Floats, Floats]) -> Picture:
+    model = shown.model
+    means, spreads = (values[:, shown.output] for values in found)
+    order = np.argsort(means)[-_MOST_BARS:]
+    bars = Bars(
+        "Importance",
+        shown.colour,
+        means[order],
+        np.arange(float(len(order))),
+        width=0.7,
+        sideways=True,
+        errors=spreads[order],
+        details={"Spread": spreads[order]},
+        legend="never",
+    )
+    some = f" (the {len(order)} largest of {len(means):,} inputs)" if len(order) < len(means) else ""
+    names = tuple(model.inputs[i].name for i in order)
+    return Picture([bars], Axis(f"Rise in {model.coding.metric.name} when shuffled{some}"), Axis(names=names))
+
+
+def _curve(shown: ShownModel, held: Floats, moved: int, colour: Colour, points: int = _CURVE_POINTS) -> list[Mark]:
+    """The last mark is the whole curve. It is dashed, and a solid line covers it where the inputs are familiar."""
+    found = effect(shown.model, held, moved, USUAL_LEVEL, points)
+    predicted = found.outputs[:, shown.output]
+    dots = bool(shown.model.inputs[moved].categories)
+    marks: list[Mark] = []
+    if shown.model.spreads:
+        low, high = (bound[:, shown.output] for bound in (found.low, found.high))
+        marks.append(Band(f"{USUAL_LEVEL:.0%} interval", shown.colour, found.along, low, high))
+    if found.is_familiar.all():
+        return [*marks, Line("prediction", colour, found.along, predicted, dots=dots, legend="print")]
+    if found.is_familiar.any():
+        familiar = np.where(found.is_familiar, predicted, np.nan)
+        marks.append(Line("prediction", colour, found.along, familiar, dots=dots, legend="print"))
+    return [*marks, Line("unfamiliar", colour, found.along, predicted, width=1.0, dashes="dash")]
+
+
+def _adjusted_rows(assessment: Assessment, output: int, moved: int, curve: Line) -> Points:
+    """Each row's own miss, added to the curve: the partial residuals of Ezekiel (1924)."""
+    dataset = assessment.dataset
+    link = assessment.model.coding.link_of(output)
+    assert curve.x is not None
+    rows = spaced(np.flatnonzero(~np.isnan(assessment.residuals(output))), _MOST_ROWS_UNDER_A_CURVE)
+    x = dataset.raw[rows, moved]
+    misses = link.apply(dataset.y[rows, output]) - link.apply(assessment.predictions[NETWORK][rows, output])
+    y = link.undo(np.interp(x, curve.x, link.apply(curve.y)) + misses)
+    return Points("rows", "faint", x, y, size=4, rows=dataset.table_rows[rows], legend="print")
+
+
+def _target_range(shown: ShownModel) -> tuple[float, float]:
+    """Of the training rows, without any wild ones."""
+    if shown.assessment and shown.assessment.wild:
+        values = shown.assessment.dataset.y[shown.assessment.dataset.split.training, shown.output]
+        return float(np.nanmin(values)), float(np.nanmax(values))
+    target = shown.model.targets[shown.output]
+    return target.low, target.high

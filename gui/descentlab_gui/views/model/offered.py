@@ -1,0 +1,128 @@
+"""A model in the list of models, and how it is judged: on its own data, or on the open table."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from descentlab.autofit.retraining import cross_validate
+from descentlab.common.arrays import Mask
+from descentlab.common.cancelling import Checkpoint
+from descentlab.common.errors import DataError
+from descentlab.common.wording import counted
+from descentlab.data.dataset import Dataset
+from descentlab.data.recipe import Recipe
+from descentlab.model.comparison import assess_on_table
+from descentlab.model.cross_validation import CrossValidation
+from descentlab.model.diagnostics import Assessment, assess
+from descentlab.model.model import Model
+from descentlab.problems.network_fit import fit_of
+from descentlab.project.project import Entry, ModelFile, SearchEntry
+from descentlab.project.setup import Setup, Source
+from descentlab.reading.table import Table
+from descentlab.training.run import Run
+from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.views.model.page import NO_DATA, ShownModel
+from descentlab_gui.widgets.theme import Colour
+
+
+class OpenData(NamedTuple):
+    """The open table as it stands, for a worker thread."""
+
+    table: Table
+    recipe: Recipe
+    dataset: Dataset | None
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "OpenData":
+        return cls(workspace.setup.source.table, workspace.setup.recipe, workspace.dataset)
+
+    def left_out(self, targets: list[str]) -> Mask:
+        """The rows that were excluded, and those in which one of these targets is wild."""
+        left_out = np.isin(np.arange(self.table.n_rows), self.recipe.excluded)
+        if self.dataset:
+            left_out[self.dataset.wild_rows(targets)] = True
+        return left_out
+
+
+class OfferedModel(NamedTuple):
+    """An item in the list of models: a run, a result of Auto-fit, or a model file."""
+
+    name: str
+    run_or_model: Run | Model
+    owner: Entry | SearchEntry | ModelFile  # What holds it in the project.
+    dataset: Dataset | None = None
+    colour: Colour = 0
+    epoch: int = 0  # A paused run that has moved on counts as another model.
+    validation: CrossValidation | None = None  # Auto-fit's.
+
+    @property
+    def source(self) -> Source | None:
+        return None if isinstance(self.owner, ModelFile) else self.owner.source
+
+    def model(self) -> Model:
+        """For a run this measures its intervals, so it is for a worker thread."""
+        return self.run_or_model.model if isinstance(self.run_or_model, Run) else self.run_or_model
+
+    @property
+    def short_name(self) -> str:
+        """Without its target, for where all the models have the same."""
+        return (
+            self.name.replace(f": {', '.join(self.target_names)}", "", 1)
+            if isinstance(self.owner, SearchEntry)
+            else self.name
+        )
+
+    @property
+    def version(self) -> object:
+        """A model is assessed again only when this changes, and not when it gets another name."""
+        return self.run_or_model, self.epoch
+
+    @property
+    def target_names(self) -> list[str]:
+        described = fit_of(self.run_or_model).dataset if isinstance(self.run_or_model, Run) else self.run_or_model
+        return [target.name for target in described.targets]
+
+    def shown(self, opened: OpenData, checkpoint: Checkpoint) -> ShownModel:
+        model = self.model()
+        if self.dataset:
+            return ShownModel(model, self.assess(checkpoint), 0, self.colour)
+        left_out = opened.left_out(self.target_names)
+        try:
+            assessment = assess_on_table(model, opened.table, opened.recipe, left_out, checkpoint)
+        except DataError as error:
+            reason = f"{NO_DATA} It cannot be scored on {opened.table.name}. {error}"
+            return ShownModel(model, None, 0, self.colour, is_own_data=False, why_no_data=reason)
+        return ShownModel(model, assessment, 0, self.colour, is_own_data=False)
+
+    def assess(self, checkpoint: Checkpoint) -> Assessment | None:
+        if self.dataset is None:
+            return None
+        if not isinstance(run := self.run_or_model, Run):
+            return assess(self.dataset, run, checkpoint, validation=self.validation)
+        robust = fit_of(run).architecture.loss.is_robust
+        return assess(self.dataset, run.model, checkpoint, robust, _cross_validation(run, checkpoint))
+
+
+_validations: WeakKeyDictionary[Run, tuple[int, CrossValidation | None]] = WeakKeyDictionary()
+
+
+def _cross_validation(run: Run, checkpoint: Checkpoint) -> CrossValidation | None:
+    """It takes several trainings, and the pages, the list of models and the report all want it."""
+    epochs = run.epochs
+    if run not in _validations or _validations[run][0] != epochs:
+        _validations[run] = epochs, cross_validate(run, checkpoint)
+    return _validations[run][1]
+
+
+def change_since(fitted_to: Dataset, setup: Setup) -> str:
+    """What has happened to a model's data since, in a sentence; or "" if nothing has, or other data is open."""
+    table = setup.source.table
+    if fitted_to.table.name != table.name or table.textbook:
+        return ""
+    if not fitted_to.table.has_the_rows_of(table):
+        return "This model was fitted to the table as it was read before."
+    recipe = fitted_to.recipe
+    if more := len(set(setup.recipe.excluded) - set(recipe.excluded)):
+        return f"This model was fitted before you excluded {counted(more, 'row')}."
+    return "" if recipe == setup.recipe else "This model was fitted with other rows, columns or settings of the data."

@@ -1,0 +1,137 @@
+"""The project's models of one target, scored on the same rows of the open table."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from descentlab.common.cancelling import Checkpoint
+from descentlab.common.errors import DataError
+from descentlab.common.wording import counted
+from descentlab.data.metric import SQUARED_ERROR
+from descentlab.model.comparison import OnTable, Standing, on_table, standings
+from descentlab.model.verdict import plus_or_minus
+from descentlab_gui.plots.card import Plot
+from descentlab_gui.plots.marks import Axis, Bars, Picture
+from descentlab_gui.state.jobs import Job
+from descentlab_gui.views.model.offered import OfferedModel, OpenData
+from descentlab_gui.widgets.controls import Notice
+from descentlab_gui.widgets.layout import card, column
+from descentlab_gui.widgets.tables import Cell, ResultTable, Row
+from descentlab_gui.widgets.wording import number
+
+_METRIC = SQUARED_ERROR
+COLUMNS = {
+    "Model": "Click a model to make it the current one.",
+    "Learnt from": "How many rows it was trained on.",
+    _METRIC.name: "With its standard error.",
+    **dict.fromkeys(_METRIC.score_names[1:], ""),
+    "Behind the best": "The standard error here is that of the difference, row by row. A difference of less than "
+    "twice its standard error may be chance.",
+    "Judged by": "Where its predictions of these rows come from.",
+}
+_TEXT_COLUMNS = (0, len(COLUMNS) - 1)
+
+
+class Comparison(NamedTuple):
+    sentence: str
+    entrants: list[tuple[OfferedModel, Standing]]  # The best first.
+
+
+def compare(models: Sequence[OfferedModel], target: str, opened: OpenData, checkpoint: Checkpoint) -> Comparison:
+    """Raises DataError if none of the models can be scored."""
+    left_out = opened.left_out([target])
+    found: list[tuple[OfferedModel, OnTable]] = []
+    for offered in models:
+        if target not in offered.target_names:
+            continue
+        output = offered.target_names.index(target)
+        try:
+            found.append((offered, on_table(offered.model(), offered.assess(checkpoint), opened.table, output)))
+        except DataError:
+            continue
+        if offered.dataset and offered.dataset.table.has_the_rows_of(opened.table):
+            left_out[offered.dataset.wild_rows([target])] = True
+    if not found:
+        raise DataError(f"No model of “{target}” can be scored on {opened.table.name}, which lacks their columns.")
+    keys = np.arange(opened.table.n_rows, dtype=np.uint64)
+    if opened.dataset:
+        keys[opened.dataset.table_rows] = opened.dataset.keys
+    count, places = standings([entrant for _, entrant in found], left_out, keys, _METRIC)
+    entrants = sorted(zip((offered for offered, _ in found), places, strict=True), key=_rank)
+    sentence = f"All are scored on the same {counted(count, 'row')} of {opened.table.name}, for “{target}”."
+    if left_out.any():
+        sentence += f" That leaves out {counted(int(left_out.sum()), 'excluded or wild row')}."
+    if others := len(models) - len(found):
+        sentence += f" Not listed: {counted(others, 'model')} of other columns."
+    return Comparison(sentence, entrants)
+
+
+def cells(offered: OfferedModel, standing: Standing) -> list[Cell]:
+    error, *others = standing.scores
+    learnt = len(offered.dataset.split.training) if offered.dataset else np.nan
+    behind = plus_or_minus(standing.behind, standing.behind_uncertainty) if standing.behind else "best"
+    return [
+        offered.short_name,
+        (f"{learnt:,}" if offered.dataset else "–", learnt),
+        (plus_or_minus(error, standing.uncertainty), error),
+        *((number(score), score) for score in others),
+        (behind if standing.is_ranked else "–", standing.behind),
+        standing.how,
+    ]
+
+
+def _rank(entrant: tuple[OfferedModel, Standing]) -> tuple[bool, float]:
+    _, standing = entrant
+    return not standing.is_ranked, standing.behind
+
+
+class ModelsPage(QWidget):
+    def __init__(self, choose: Callable[[object], object]) -> None:
+        super().__init__()
+        self.job = Job(self)
+        self._compared: object = None
+        self._current: object = None
+        self.about = Notice("notice")
+        self.table = ResultTable("Models", COLUMNS, _TEXT_COLUMNS)
+        for signal in (self.table.itemClicked, self.table.itemActivated):
+            signal.connect(lambda item: choose(item.stands_for))
+        self.plot = Plot("Errors", "Whiskers show one standard error.")
+        self.setLayout(column(self.about, (card("Side by side", (self.table, 1)), 1), (self.plot, 1)))
+
+    def show_models(self, models: Sequence[OfferedModel], current: OfferedModel, target: str, opened: OpenData) -> None:
+        self._current = current.run_or_model
+        self._mark_current()
+        compared = [(offered.version, offered.name) for offered in models], target, opened
+        if compared != self._compared:
+            self._compared = compared
+            self._show_nothing("Scoring the models…")
+            self.job.start(
+                lambda checkpoint: compare(models, target, opened, checkpoint),
+                self._arrived,
+                lambda error: self._show_nothing(str(error)),
+            )
+
+    def _show_nothing(self, reason: str) -> None:
+        self.about.say(reason)
+        self.table.clear()
+        self.plot.show_picture(Picture())
+
+    def _arrived(self, comparison: Comparison) -> None:
+        self.about.say(comparison.sentence)
+        entrants = comparison.entrants
+        self.table.addTopLevelItems([Row(each.run_or_model).fill(cells(each, standing)) for each, standing in entrants])
+        self.table.fit_columns(420)
+        self._mark_current()
+        errors = np.array([standing.scores[0] for _, standing in reversed(entrants)])
+        whiskers = np.nan_to_num([standing.uncertainty for _, standing in reversed(entrants)])
+        places = np.arange(float(len(entrants)))
+        bars = Bars(_METRIC.name, 0, errors, places, width=0.6, sideways=True, errors=whiskers, legend="never")
+        names = tuple(offered.name.partition(":")[0] for offered, _ in reversed(entrants))
+        self.plot.show_picture(Picture([bars], Axis(_METRIC.name), Axis(names=names)))
+
+    def _mark_current(self) -> None:
+        for item in self.table.rows:
+            if item.stands_for is self._current:
+                self.table.setCurrentItem(item)

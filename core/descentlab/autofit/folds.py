@@ -11,7 +11,7 @@ from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work, solving_w
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Cancelled, Checkpoint
 from descentlab.data.dataset import Dataset
-from descentlab.data.keys import shared_out, stirred
+from descentlab.data.keys import count_distinct, shared_out, stirred
 from descentlab.data.metric import SQUARED_ERROR
 from descentlab.data.variables import within_bounds
 from descentlab.model.cross_validation import CrossValidation
@@ -105,7 +105,7 @@ class Folds:
         keys = dataset.keys[dataset.split.training]
         if dataset.recipe.shuffle and not dataset.series:
             keys = stirred(keys, seed)
-        parts = min(plan.parts, len(np.unique(keys)))
+        parts = min(plan.parts, count_distinct(keys))
         self.held = shared_out(keys, [count / parts] * parts)[-plan.judged :]
         self._learnt = np.flatnonzero(~np.isnan(self.y).all(axis=1))
         self._kept = [np.setdiff1d(self._learnt, held, assume_unique=True) for held in self.held]

@@ -28,6 +28,7 @@ from descentlab.common.threads import one_blas_thread
 from descentlab.common.wording import counted
 from descentlab.data.care import care_at_first_sight, cared_for, needs_care
 from descentlab.data.dataset import Dataset
+from descentlab.data.keys import count_distinct
 from descentlab.data.links import PLAIN
 from descentlab.data.prepare import keeps_test_rows, pooled
 from descentlab.model.diagnostics import assess
@@ -107,7 +108,7 @@ class Search:
         for target, known in zip(dataset.targets, (~np.isnan(dataset.y[rows])).sum(axis=0), strict=True):
             if known < FEWEST_ROWS:
                 raise DataError(f"Auto-fit needs at least {FEWEST_ROWS} values of “{target.name}”, not {known}.")
-        if "group" in dataset.recipe.roles and (groups := len(np.unique(dataset.keys[rows]))) < _FEWEST_GROUPS:
+        if "group" in dataset.recipe.roles and (groups := count_distinct(dataset.keys[rows])) < _FEWEST_GROUPS:
             raise DataError(
                 f"Auto-fit needs at least {_FEWEST_GROUPS} groups to hold some out, not {groups}. "
                 "Give the group column another role."

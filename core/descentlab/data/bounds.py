@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from descentlab.common.arrays import Floats
+from descentlab.common.arrays import Floats, Indices
 from descentlab.data.variables import Variable
 
 # These can be negative, though many a table has no negative one.
@@ -52,12 +52,14 @@ def _press_against(bound: float, known: Floats, way: float) -> bool:
     return bool(are_several and len(near) >= _PRESSING_SHARE * len(known))
 
 
-def with_margins(inputs: tuple[Variable, ...], raw: Floats) -> tuple[Variable, ...]:
-    """`raw` has one training row of each set of repeats."""
+def with_margins(inputs: tuple[Variable, ...], raw: Floats, rows: Indices) -> tuple[Variable, ...]:
+    """`rows` has one training row of each set of repeats."""
     ends = 2 * sum(not variable.categories for variable in inputs)
-    last = min(ceil(ends / (_SHARE_BEYOND * len(raw))), ceil(_MOST_ROWS_IN_A_MARGIN * len(raw)))
+    last = min(ceil(ends / (_SHARE_BEYOND * len(rows))), ceil(_MOST_ROWS_IN_A_MARGIN * len(rows)))
     return (
-        tuple(_with_margins(v, values, last) for v, values in zip(inputs, raw.T, strict=True)) if last > 1 else inputs
+        tuple(_with_margins(v, values, last) for v, values in zip(inputs, raw[rows].T, strict=True))
+        if last > 1
+        else inputs
     )
 
 

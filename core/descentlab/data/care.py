@@ -13,6 +13,7 @@ from descentlab.data.dataset import Dataset, take
 from descentlab.data.decision import Decision
 from descentlab.data.describe import describe
 from descentlab.data.first_look import first_look
+from descentlab.data.keys import count_distinct
 from descentlab.data.links import PLAIN, Link, asked_link, links_worth_trying
 from descentlab.data.scaling import Scaling
 from descentlab.data.selection import Cell, rows_named
@@ -71,7 +72,8 @@ def standardised_inputs(dataset: Dataset) -> Floats:
     """Of all rows, whether or not the network is to see them so."""
     x = expand(dataset.inputs, dataset.raw)
     scaling = dataset.x_scaling if dataset.scaled else Scaling.standard(take(x, dataset.split.training))
-    return scaling.apply(x).clip(-_FARTHEST_INPUT, _FARTHEST_INPUT)
+    standard = scaling.apply(x)
+    return standard.clip(-_FARTHEST_INPUT, _FARTHEST_INPUT, out=standard)
 
 
 def cared_for(whole: Dataset, care: Care) -> Dataset:
@@ -81,14 +83,15 @@ def cared_for(whole: Dataset, care: Care) -> Dataset:
     targets = dataset.targets
     if dataset.recipe.bounded:
         columns = [own[~np.isnan(own)] for own in take(dataset.y, learnt).T]
-        sets = len(np.unique(dataset.keys[learnt]))
+        sets = count_distinct(dataset.keys[learnt])
         targets = tuple(with_natural_bounds(t, own, sets) for t, own in zip(targets, columns, strict=True))
     decisions = (*_about_wild(whole, care.wild), *_about_links(dataset, care.links), *_about_bounds(targets))
     return replace(
         dataset,
-        inputs=with_margins(dataset.inputs, take(dataset.raw, _one_of_each_set(dataset))),
+        inputs=with_margins(dataset.inputs, dataset.raw, _one_of_each_set(dataset)),
         targets=targets,
         links=care.links if any(link != PLAIN for link in care.links) else (),
+        given_scaling=dataset.x_scaling,
         decisions=(*dataset.decisions, *decisions),
         notes=(*dataset.notes, *(decision.text for decision in decisions)),
     )

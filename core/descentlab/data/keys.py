@@ -50,6 +50,11 @@ def labels_of(keys: NDArray[Any]) -> Indices:
     return np.unique(keys, return_inverse=True)[1]
 
 
+def count_distinct(keys: Keys) -> int:
+    """Sorting is several times quicker than `np.unique`, which hashes."""
+    return int(np.count_nonzero(np.diff(np.sort(keys)))) + (len(keys) > 0)
+
+
 def shared_out(keys: Keys, sizes: Iterable[float]) -> list[Indices]:
     """Cut the rows, in the order of their keys, into parts of about these sizes. Rows of one key stay together.
 

@@ -1,4 +1,4 @@
-"""Each row's nearest neighbours. They are exact in a table of thousands of rows, and nearly so in a larger one."""
+"""Each row's nearest neighbours. They are exact in a table of 2,000 rows, and nearly so in a larger one."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.keys import Keys
 
 # To work out no more than about this many distances, a large table is halved again and again, as in a k-d tree.
-_DISTANCES = 20_000_000
+_DISTANCES = 5_000_000
 _SMALLEST_CELL = 128
 _DISTANCES_AT_ONCE = 250_000  # They stay in the processor's cache.
 _ROWS_THAT_SHOW_WIDTH = 64
@@ -30,7 +30,8 @@ def nearest(points: Floats, wanted: Indices, count: int, twins: Keys | None = No
     identities = np.arange(len(points)) if twins is None else twins
     largest = max(_DISTANCES // max(len(wanted), 1), _SMALLEST_CELL, 4 * count)
     for cell in _cells(points, np.arange(len(points)), is_wanted, largest):
-        near = points[cell] - points[cell[0]]
+        near = points[cell]
+        near -= near[0].copy()
         lengths = np.vecdot(near, near)
         asking = np.flatnonzero(is_wanted[cell])
         taken = min(count, len(cell))

@@ -13,7 +13,7 @@ import numpy as np
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.wording import counted
 from descentlab.data.decision import Decision
-from descentlab.data.keys import content_keys, labels_of
+from descentlab.data.keys import content_keys, count_distinct, labels_of
 from descentlab.data.neighbours import nearest
 from descentlab.data.variables import encode
 from descentlab.reading.table import Column
@@ -39,6 +39,7 @@ _NEAR = 0.3
 _NEAR_IN_INPUTS = 0.08  # This near, it does not matter what the target is.
 _MOST_NEAR_ROWS = 60
 _ROWS_EXAMINED = 400
+_FIRST_ROWS = 10_000
 # By chance, one row in 4^inputs has such a jump, mostly in pairs. More must have one, by this factor and by so many
 # deviations, and they must be this share of the rows.
 _TIMES_CHANCE = 1.5
@@ -84,7 +85,7 @@ def _inferred(inputs: Sequence[Column], targets: Sequence[Column]) -> Repeats:
         return _kept_together(settings, f"have {alike}") or alone
     copies = labels_of(content_keys([column.values for column in (*inputs, *targets)], rows))
     # Ratings and counts come out the same by chance, and holding out all rows of one value would bias the rest.
-    outcomes = len(np.unique(content_keys([column.values for column in targets], rows)))
+    outcomes = count_distinct(content_keys([column.values for column in targets], rows))
     are_chance = outcomes < _DISTINCT_OUTCOMES * _count(copies)
     if not are_chance and (found := _kept_together(copies, "are copies of each other")):
         return found
@@ -126,21 +127,26 @@ def _points(columns: Sequence[Column]) -> Floats:
 
 def _with_near_ones(exact: Indices, points: Floats, outcomes: Floats) -> Indices:
     """The sets of rows with the same inputs, joined where they are nearly the same."""
-    firsts = np.unique(exact, return_index=True)[1]
+    firsts = np.sort(np.unique(exact, return_index=True)[1])
     # A category, or an input with a few levels, sorts rows into heaps but makes no room between them.
-    spacious = sum(len(np.unique(places)) > _MOST_LEVELS for places in points[firsts[:_ROWS_EXAMINED]].T)
-    inputs = points[firsts]
+    spread_out = firsts[:: len(firsts) // _ROWS_EXAMINED + 1]
+    spacious = max(sum(len(np.unique(places)) > _MOST_LEVELS for places in points[spread_out].T), 1)
     # The targets weigh as much as the inputs together.
-    whole = np.hstack([inputs, outcomes[firsts] * (points.shape[1] / outcomes.shape[1]) ** 0.5])
-    # Very large sets show only in a sample, where they are small.
-    strides = dict.fromkeys([1, len(firsts) // _ROWS_EXAMINED + 1])
-    for view, near in ((whole, _NEAR * 2**0.5), (inputs, _NEAR_IN_INPUTS)):
+    weight = (points.shape[1] / outcomes.shape[1]) ** 0.5
+
+    def view(rows: Indices, with_targets: bool) -> Floats:
+        return np.hstack([points[rows], weight * outcomes[rows]]) if with_targets else points[rows]
+
+    # Small sets show among the first rows, and very large ones only in a thin sample.
+    samples = [firsts[:_FIRST_ROWS], spread_out] if len(spread_out) < len(firsts) else [firsts]
+    for with_targets, near in ((True, _NEAR * 2**0.5), (False, _NEAR_IN_INPUTS)):
         farthest = near * points.shape[1] ** 0.5
-        if radius := max(_radius_of_repeats(view[::stride], max(spacious, 1), farthest) for stride in strides):
-            found = nearest(view, np.arange(len(view)), _LINKS_PER_ROW)
+        if radius := max(_radius_of_repeats(view(rows, with_targets), spacious, farthest) for rows in samples):
+            found = nearest(view(firsts, with_targets), np.arange(len(firsts)), _LINKS_PER_ROW)
             reaches = np.maximum(_reaches(found.distances, farthest), radius)
             own, place = np.nonzero(found.distances <= reaches[:, None])
-            return _joined(len(view), own, found.rows[own, place])[exact]
+            linked = _joined(len(firsts), exact[firsts[own]], exact[firsts[found.rows[own, place]]])
+            return linked[exact]
     return exact
 
 

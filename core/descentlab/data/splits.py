@@ -10,7 +10,7 @@ from descentlab.common.arrays import Indices, Mask
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.options import checked_seed
 from descentlab.common.wording import counted
-from descentlab.data.keys import Keys, made_distinct, shared_out, stirred
+from descentlab.data.keys import Keys, count_distinct, made_distinct, shared_out, stirred
 from descentlab.reading.table import Column
 
 NO_ROWS: Indices = np.empty(0, np.intp)
@@ -64,7 +64,7 @@ def split_by_shares(keys: Keys, validation: float, test: float) -> Split:
     training, held, tested = shared_out(keys, [n_training, n_validation, n_test])
     if not len(training):
         raise DataError(
-            f"The rows form only {counted(len(np.unique(keys)), 'group')}, which is too few to hold some out for "
+            f"The rows form only {counted(count_distinct(keys), 'group')}, which is too few to hold some out for "
             "validation and test. Give the group column another role."
         )
     return Split(training, held, (("Test", tested),) if n_test else ())

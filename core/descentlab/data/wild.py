@@ -30,6 +30,7 @@ _PLAINLY_WILD = 9.0
 _USUAL_DISTANCE = 0.9
 _LEAST_REMOTE_DISTANCE = 0.5  # In deviations. Rows on a line differ much in their spacing, and none is remote.
 _ROWS_THAT_SHOW_DISTANCE = 200
+_ROWS_TO_BE_NEAR = 10_000
 # Noise often grows with the prediction, so the usual miss is also taken among this many rows of like predictions.
 _ROWS_OF_LIKE_PREDICTIONS = 16
 _USUAL_PER_QUARTILE = 1.25
@@ -95,9 +96,10 @@ def wild_among(misses: Misses, least: float, doubt: Floats | float = 0.0) -> Mas
 def _usual_for_their_category(misses: Misses, wild: Mask) -> Mask:
     """A model may take a rare category for a few slips. Such rows are held against the others of that category."""
     usual = np.zeros_like(wild)
-    for values in misses.x.T:
-        members = np.flatnonzero(values > values.min())
-        if len(members) > _RARE_CATEGORY or len(np.unique(values[members])) != 1:
+    is_above_least = misses.x > misses.x.min(axis=0)
+    for column in np.flatnonzero(is_above_least.sum(axis=0) <= _RARE_CATEGORY):
+        members = np.flatnonzero(is_above_least[:, column])
+        if len(np.unique(misses.x[members, column])) != 1:
             continue
         for row in members[wild[members]]:
             others = misses.actual[members[members != row]]
@@ -139,12 +141,15 @@ def _usual_for_like_predictions(misses: Misses) -> Floats:
 
 def _remoteness(x: Floats, rows: Indices) -> Floats:
     """How many times as far from their neighbours these rows are as is usual, and at least 1."""
-    measured = np.union1d(rows, np.arange(0, len(x), len(x) // _ROWS_THAT_SHOW_DISTANCE + 1))
-    distances = nearest(x, measured, 4, content_keys(x.T, len(x))).distances.mean(axis=1)
+    stride = len(x) // _ROWS_TO_BE_NEAR + 1
+    kept = np.union1d(rows, np.arange(0, len(x), stride))
+    places = np.searchsorted(kept, rows)
+    measured = np.union1d(places, np.arange(0, len(kept), len(kept) // _ROWS_THAT_SHOW_DISTANCE + 1))
+    distances = nearest(x[kept], measured, 4, content_keys(x[kept].T, len(kept))).distances.mean(axis=1)
     usual = max(np.quantile(distances, _USUAL_DISTANCE, method="lower"), _LEAST_REMOTE_DISTANCE)
     if usual == np.inf:
         return np.ones(len(rows))
-    remoteness: Floats = (distances[np.searchsorted(measured, rows)] / usual).clip(1)
+    remoteness: Floats = (distances[np.searchsorted(measured, places)] / usual).clip(1)
     return remoteness
 
 

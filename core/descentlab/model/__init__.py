@@ -7,5 +7,9 @@ Rows to predict come in through the package `rows`, which turns anything into a 
 that matrix, and `flags` says what is doubtful in it. `intervals` adds bounds, `predictions` sets all this beside the
 user's own columns, and `table_files` writes the result.
 
-`diagnostics` judges a model on the data that it was fitted to. `forecast` continues a series from its `series_end`.
+`familiar` knows which combinations of inputs training saw.
+
+`diagnostics` judges a model on the data that it was fitted to, beside the `linear` one, and `verdict` puts that in
+words. `comparison` judges any models on another table, and `effects` shows what the inputs do.
+`forecast` continues a series from its `series_end`.
 """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
-from descentlab.data.keys import Keys, shared_out
+from descentlab.data.keys import Keys, count_distinct, shared_out
 
 _JACKKNIFE_PARTS = 40
 
@@ -36,7 +36,7 @@ def standard_error(score: Callable[[Indices], float], keys: Keys) -> float:
 
     This is the jackknife, with a part of the rows left out at a time. Repeats are left out together.
     """
-    count = min(len(np.unique(keys)), _JACKKNIFE_PARTS)
+    count = min(count_distinct(keys), _JACKKNIFE_PARTS)
     if count < 2:
         return np.nan
     everyone = np.arange(len(keys))

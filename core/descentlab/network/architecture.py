@@ -41,7 +41,7 @@ class Architecture(Options):
         Squared(),
         "Loss",
         "How much each miss costs. Huber's loss keeps a few wild values from bending the fit. "
-        "Auto-fit always uses the squared error.",
+        "Auto-fit leaves wild values out instead.",
     )
     initial: str = option(
         "uniform",

@@ -63,10 +63,13 @@ def run(folder, *command, given=""):
     return done.stdout
 
 
-def expected(model, raw):
-    """What the model itself gives."""
+def expected(model, raw, suffix=None):
+    """What the model itself gives, and so what an export with this suffix should."""
     with np.errstate(all="ignore"):
-        return Result(model.outputs(raw), np.bitwise_or.reduce(model.input_flags(raw), axis=1).astype(int))
+        flags = model.row_flags(raw).astype(int)
+        if suffix == ".tex":
+            flags[flags == Flag.UNFAMILIAR] = 0
+        return Result(model.outputs(raw), flags)
 
 
 def assert_agrees(found, wanted):
@@ -264,13 +267,17 @@ def run_workbooks(cases, folder):
     for (_, rows), shown in zip(cases, workbook_answers(cases, folder), strict=True):
         predictions = [[math.nan if value in (None, "#N/A") else float(value) for value in row] for row, _ in shown]
         flags = [
-            sum(flag for flag, words in PROBLEMS.items() if f" {words}." in warning)
-            if any(cell is not None for cell in typed)
-            else Flag.MISSING
+            _flags_in(warning) if any(cell is not None for cell in typed) else Flag.MISSING
             for typed, (_, warning) in zip(rows, shown, strict=True)
         ]
         results.append(Result(np.array(predictions), np.array(flags, dtype=int)))
     return results
+
+
+def _flags_in(warning):
+    if warning == "No training row has inputs like these.":
+        return Flag.UNFAMILIAR
+    return sum(flag for flag, words in PROBLEMS.items() if f" {words}." in warning)
 
 
 def workbook_answers(cases, folder):

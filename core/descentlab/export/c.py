@@ -1,14 +1,15 @@
 """C99 with nothing but math.h."""
 
+from collections.abc import Sequence
 from string import Template
 from typing import assert_never
 
 from descentlab.common.arrays import Floats
 from descentlab.export.checks import checks_of
-from descentlab.export.description import commented, description
+from descentlab.export.description import NEAREST_COMMENT, commented, description
 from descentlab.export.formulas import Element
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Program, Union, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, in_lines, indented
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
@@ -56,7 +57,7 @@ static void ${p}layer(const double *w, int units, int inputs, const double *in, 
         out[i] = f ? f(z) : z;
     }
 }
-
+$nearest
 static int ${p}all_missing(const double *flag)
 {
     for (int i = 0; i < ${P}INPUTS; i++)
@@ -65,26 +66,20 @@ static int ${p}all_missing(const double *flag)
     return 1;
 }
 
-static void ${p}flag_inputs(const double *x, double *flag)
+static void ${p}prepare(const double *x, double *flag, double *scaled)
 {
-$flagging
+$preparing
 }
 
 int ${p}predict_flags(const double *x)
 {
-    double flag[${P}INPUTS];
-    int flags = 0;
-    ${p}flag_inputs(x, flag);
-    for (int i = 0; i < ${P}INPUTS; i++)
-        flags |= (int)flag[i];
-    return flags;
+$judging
+    return (int)$row_flags;
 }
 
 void ${p}predict(const double *x, double *y)
 {
-$storage
-    ${p}flag_inputs(x, flag);
-$operations
+$predicting
 }
 
 #ifdef ${P}SELF_CHECK
@@ -107,6 +102,23 @@ $checks
 }
 #endif
 """)
+_NEAREST = Template("""
+// $comment
+$maps
+
+static double ${p}nearest(const double *in)
+{
+    double least = INFINITY;
+    for (int k = 0; k < $ellipsoids; k++) {
+        double z[$directions], square = 0;
+        ${p}layer(${p}familiar + k * $size, $directions, $inputs, in, z, 0);
+        for (int i = 0; i < $directions; i++)
+            square += z[i] * z[i];
+        least = fmin(least, square);
+    }
+    return sqrt(least);
+}
+""")
 
 
 def render(model: Model, naming: Naming) -> str:
@@ -128,10 +140,30 @@ def render(model: Model, naming: Naming) -> str:
         outputs=program.y.size,
         missing=Flag.MISSING.value,
         constants="\n".join(constants),
-        flagging=_block(_statements(program.flagging, prefix)),
-        storage=_block([f"double {name}[{size}];" for name, size in program.storage.items()]),
-        operations=_block([line for operation in program.operations for line in _statements(operation, prefix)]),
+        nearest=_nearest(program.nearest, prefix) if program.nearest else "",
+        preparing=_block([line for operation in program.preparing for line in _statements(operation, prefix)]),
+        judging=_body(program, program.judging, prefix),
+        row_flags=_element(program.row_flags),
+        predicting=_body(program, program.predicting, prefix),
         checks=_block(check_lines),
+    )
+
+
+def _body(program: Program, operations: Sequence[Operation], prefix: str) -> str:
+    lines = [f"double {name}[{size}];" for name, size in program.storage(operations).items()]
+    lines.append(f"{prefix}prepare(x, flag, scaled);")
+    return _block(lines + [line for operation in operations for line in _statements(operation, prefix)])
+
+
+def _nearest(operation: Nearest, prefix: str) -> str:
+    return _NEAREST.substitute(
+        p=prefix,
+        comment=NEAREST_COMMENT,
+        maps="\n".join(_array(f"{prefix}familiar", operation.maps)),
+        ellipsoids=len(operation.maps),
+        directions=len(operation.maps[0]),
+        size=operation.maps[0].size,
+        inputs=operation.source.size,
     )
 
 
@@ -151,6 +183,12 @@ def _statements(operation: Operation, prefix: str) -> list[str]:
             return [for_each, f"    {result.name}[i] = ({total}) / {len(sources)};"]
         case Withhold(flags=flags):
             return [f"if ({prefix}all_missing({flags.name}))", f"    {for_each}", f"        {result.name}[i] = NAN;"]
+        case Union(flags=flags):
+            joined = _element(result[0])
+            loop = f"for (int i = 0; i < {flags.size}; i++)"
+            return [f"{joined} = 0;", loop, f"    {joined} = (int){joined} | (int){flags.name}[i];"]
+        case Nearest(source=source):
+            return [f"{_element(result[0])} = {prefix}nearest({source.name});"]
     assert_never(operation)
 
 

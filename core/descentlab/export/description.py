@@ -1,17 +1,21 @@
 """What an export says about itself: its inputs, its outputs and its flags."""
 
 import re
+import textwrap
 
 from descentlab import __version__
 from descentlab.data.variables import Variable
 from descentlab.export.spelling import shortest
-from descentlab.model.flags import PROBLEMS, Flag
+from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag
 from descentlab.model.model import Model
 
 SIGNATURE = "exported by Descent Lab"  # An export is known by these words, near its start.
 RAW_FLAGS = (Flag.OUTSIDE, Flag.MISSING, Flag.UNKNOWN)  # Only text can be unreadable.
+NEAREST_COMMENT = "The familiar inputs are ellipsoids. Each is kept as a layer that takes it to the ball of radius 1."
+_WIDTH = 110  # With its mark, a line of a comment then fits in Fortran's 132 characters, and in most editors.
+_LESS_TRUSTED = "The prediction is less to be trusted."
 _CONSEQUENCES = {
-    Flag.OUTSIDE: "The prediction is less to be trusted.",
+    Flag.OUTSIDE: _LESS_TRUSTED,
     Flag.MISSING: "It is filled in if the list of inputs says with what.",
     Flag.UNKNOWN: "The prediction is a neutral one.",
     Flag.UNREADABLE: "There is no prediction.",
@@ -49,8 +53,16 @@ def description(
     lines += ["Outputs:", *(f"  {y.format(i)}  {target.label}" for i, target in enumerate(model.targets, first))]
     lines += ["", f"{flags_from} is 0 if all is well, and otherwise the sum of the flags that apply:"]
     lines += [f"  {flag.value}  {flag_meaning(flag)}" for flag in flags]
+    if model.familiar is not None:
+        lines.append(f"  {Flag.UNFAMILIAR.value}  Each input is usual, but {UNFAMILIAR_WORDS}. {_LESS_TRUSTED}")
     lines.append("NaN means missing. The outputs are NaN if an input cannot be filled in, or if all are missing.")
-    return [harmless(line) for line in lines]
+    return [part for line in lines for part in _wrapped(line)]
+
+
+def _wrapped(line: str) -> list[str]:
+    """Each part is made harmless, since a break can leave a backslash at the end of a line."""
+    parts = textwrap.wrap(line, _WIDTH, subsequent_indent=" " * 6, break_on_hyphens=False)
+    return [harmless(part) for part in parts or [""]]
 
 
 def _if_missing(variable: Variable) -> str:

@@ -61,6 +61,11 @@ def flagged(value: Formula, variable: Variable) -> Formula:
     return where(call("isnan", value), Flag.MISSING, flag)
 
 
+def row_flagged(joined: Formula, remoteness: Formula) -> Formula:
+    """A row's flags. It is called unfamiliar only if none of its inputs has a flag."""
+    return where(call("equal", joined, 0), where(call("greater", remoteness, 1), Flag.UNFAMILIAR, 0), joined)
+
+
 def filled(value: Formula, flag: Formula, variable: Variable) -> Formula:
     """A number, with its fill in place of a missing one, or NaN if it has no fill."""
     if variable.fill is None and not variable.codes:

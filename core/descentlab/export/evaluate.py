@@ -1,14 +1,14 @@
 """Runs a program in numpy. This says what each operation means, and gives the workbook its stored values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, assert_never
 
 import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.export.elementwise import Z
-from descentlab.export.formulas import Call, Element, Formula, Number, lowered
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Program, Withhold
+from descentlab.export.formulas import Call, Element, Formula, Number, Vector, lowered
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
 from descentlab.model.flags import Flag
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -32,12 +32,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def evaluate(program: Program, raw: Floats) -> list[Floats]:
-    """The result of the flagging and then of each operation, as (rows, size)."""
-    vectors = {program.x.name: raw}
+def evaluate(operations: Iterable[Operation], given: Mapping[Vector, Floats]) -> list[Floats]:
+    """The result of each operation. Those, and the vectors that are given, are (rows, size)."""
+    vectors = {vector.name: values for vector, values in given.items()}
     results = []
     with np.errstate(all="ignore"):
-        for operation in (program.flagging, *program.operations):
+        for operation in operations:
             results.append(_result(operation, vectors))
             vectors[operation.result.name] = results[-1]
     return results
@@ -56,6 +56,11 @@ def _result(operation: Operation, vectors: Mapping[str, Floats]) -> Floats:
         case Withhold(result=result, flags=flags):
             nothing_known = (vectors[flags.name] == Flag.MISSING).all(axis=1, keepdims=True)
             return np.where(nothing_known, np.nan, vectors[result.name])
+        case Union(flags=flags):
+            return np.asarray(np.bitwise_or.reduce(vectors[flags.name].astype(int), axis=1, keepdims=True), float)
+        case Nearest(source=source, maps=maps):
+            lengths = [np.linalg.norm(vectors[source.name] @ each[:, 1:].T + each[:, 0], axis=1) for each in maps]
+            return np.asarray(np.min(lengths, axis=0))[:, None]
     assert_never(operation)
 
 

@@ -23,9 +23,9 @@ from descentlab.export.evaluate import evaluate
 from descentlab.export.excel_sheets import Facts, Looks, write_text, write_value
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, shortest
-from descentlab.model.flags import Flag
+from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag
 from descentlab.model.model import Model
 
 # Excel's limits.
@@ -47,6 +47,8 @@ _FIRST_ROW = 4
 _READY_ROWS = 20  # The rows that come with their formulas.
 _ROW = "§"  # Stands for the row's number in a column's formula.
 _INSTRUCTIONS = "Type inputs in the yellow cells. For more rows, copy a whole row down. The grey columns are working."
+_UNFAMILIAR = f"{UNFAMILIAR_WORDS.capitalize()}."
+_OVERFLOWED = 1e300  # Stands for infinity, which a spreadsheet lacks.
 
 
 def _number(value: float) -> str:
@@ -103,17 +105,19 @@ class _Columns:
         self._facts = facts
         self._cells: dict[str, list[str]] = {}  # The cells of each vector, by its name.
         program = program_of(model)
-        flags, *results = evaluate(program, examples)
+        results = iter(evaluate(program.operations, {program.x: examples}))
         self._cells[program.x.name] = [self._read(model, i, examples[:, i]) for i in range(program.x.size)]
-        self._add_vector(program.flagging, self._flag_formulas(program.flagging, program.x), flags)
-        *steps, last = program.operations
-        for operation, values in zip(steps, results, strict=False):
-            self._add_vector(operation, self._formulas(operation), values)
+        self._add_vector(program.flagging, self._flag_formulas(program.flagging, program.x), next(results))
+        *steps, last = program.predicting
+        for operation in (program.scaling, *steps):
+            self._add_vector(operation, self._formulas(operation), next(results))
         self.predictions = [
             _Column(f"Predicted {target.label}", formula, values.tolist())
-            for target, formula, values in zip(model.targets, self._formulas(last), results[-1].T, strict=True)
+            for target, formula, values in zip(model.targets, self._formulas(last), next(results).T, strict=True)
         ]
-        self.warning = _Column("Warning", self._warning(program.flagging.result))
+        for judgement in program.judging:
+            self._add_vector(judgement, self._formulas(judgement), next(results))
+        self.warning = _Column("Warning", self._warning(program.flagging.result, program.row_flags))
         if (needed := self.first_working + len(self.working)) > _MAX_COLUMNS:
             raise DataError(f"This model needs {needed:,} columns, and a sheet has {_MAX_COLUMNS:,}.")
 
@@ -164,9 +168,18 @@ class _Columns:
                 nothing_known = f"COUNTIF({self._range(flags)},{Flag.MISSING.value})={flags.size}"
                 unreadable = f"COUNTIF({self._range(flags)},{Flag.UNREADABLE.value})>0"
                 return [f"IF(OR({nothing_known},{unreadable}),NA(),{cell})" for cell in self._cells[result.name]]
+            case Union(flags=flags):
+                return ["+".join(f"IF(COUNTIF({self._range(flags)},{f.value})>0,{f.value},0)" for f in PROBLEMS)]
+            case Nearest(source=source):
+                # SUMPRODUCT works on arrays without being entered as an array formula.
+                squares = [
+                    f"SUMPRODUCT((MMULT({self._range(source)},{slopes})+{offsets})^2)"
+                    for offsets, slopes in self._facts.add_maps(operation)
+                ]
+                return [f"IFERROR(SQRT(MIN({','.join(squares)})),{_number(_OVERFLOWED)})"]
         assert_never(operation)
 
-    def _warning(self, flags: Vector) -> str:
+    def _warning(self, flags: Vector, row_flags: Element) -> str:
         """A sentence for each flagged input. Those of a wide model are first gathered in columns of working."""
         sentences = [
             f'IF({flag}=0,"",{self._facts.name(i)}&" "&INDEX({self._facts.problems},{flag})&". ")'
@@ -177,7 +190,8 @@ class _Columns:
         if len(parts) > 1:
             room = _LONGEST_TEXT // len(parts)
             parts = [self._add(_Column(f"warning {i + 1}", f"LEFT({part},{room})")) for i, part in enumerate(parts)]
-        return f"TRIM({'&'.join(parts)})"
+        is_unfamiliar = f"{self._element(row_flags)}={Flag.UNFAMILIAR.value}"
+        return f"IF({is_unfamiliar},{_quoted(_UNFAMILIAR)},TRIM({'&'.join(parts)}))"
 
     def _element(self, element: Element) -> str:
         return self._cells[element.vector.name][element.index]
@@ -185,6 +199,11 @@ class _Columns:
     def _range(self, vector: Vector) -> str:
         cells = self._cells[vector.name]
         return f"{cells[0]}:{cells[-1]}"
+
+
+def _quoted(sentence: str) -> str:
+    """Only for our own sentences. The user's text is never put in a formula."""
+    return f'"{sentence}"'
 
 
 def _cell(column: int) -> str:

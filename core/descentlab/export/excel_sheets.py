@@ -8,7 +8,7 @@ from typing import Any
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from descentlab.data.variables import Variable
-from descentlab.export.program import Layer
+from descentlab.export.program import Layer, Nearest
 from descentlab.export.spelling import shortest
 from descentlab.model.flags import PROBLEMS
 from descentlab.model.rows import spellings
@@ -135,6 +135,19 @@ class Facts:
             row = self._last_unit_row
             self._weights.write_row(row, 0, [f"Network {layer.network}, layer {layer.depth}, unit {unit}", *weights])
             places.append((f"Weights!$B${row + 1}", f"Weights!{xl_range_abs(row, 2, row, len(weights))}"))
+        return places
+
+    def add_maps(self, nearest: Nearest) -> list[tuple[str, str]]:
+        """For each ellipsoid: the row of its offsets, and below that its slopes, with a row for each input."""
+        places = []
+        for number, each in enumerate(nearest.maps, start=1):
+            first = self._last_unit_row + 1
+            for numbers in each.T.tolist():
+                self._last_unit_row += 1
+                self._weights.write_row(self._last_unit_row, 0, [f"Familiar inputs, ellipsoid {number}", *numbers])
+            offsets = xl_range_abs(first, 1, first, len(each))
+            slopes = xl_range_abs(first + 1, 1, self._last_unit_row, len(each))
+            places.append((f"Weights!{offsets}", f"Weights!{slopes}"))
         return places
 
     def _write_headings(self) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from collections.abc import Sequence
 from string import Template
 from typing import assert_never
 
@@ -9,11 +10,11 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.export.checks import checks_of
-from descentlab.export.description import commented, description, harmless
+from descentlab.export.description import NEAREST_COMMENT, commented, description
 from descentlab.export.elementwise import Activation
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Program, Union, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, in_lines, indented
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
@@ -65,22 +66,21 @@ contains
   pure subroutine ${p}predict(x, y)
     real(dp), intent(in) :: x(inputs)
     real(dp), intent(out) :: y(outputs)
-$storage
-    flag = flag_inputs(x)
-$operations
+$predicting
   end subroutine ${p}predict
 
   pure function ${p}predict_flags(x) result(flags)
     real(dp), intent(in) :: x(inputs)
     integer :: flags
-    flags = iany(nint(flag_inputs(x)))
+$judging
+    flags = nint($row_flags)
   end function ${p}predict_flags
 
-  pure function flag_inputs(x) result(flag)
+  pure subroutine prepare(x, flag, scaled)
     real(dp), intent(in) :: x(inputs)
-    real(dp) :: flag(inputs)
-$flagging
-  end function flag_inputs
+    real(dp), intent(out) :: flag(:), scaled(:)
+$preparing
+  end subroutine prepare
 
   pure function affine(w, units, source) result(z)
     integer, intent(in) :: units
@@ -106,12 +106,11 @@ end module $module
 
 def render(model: Model, naming: Naming) -> str:
     program = program_of(model)
-    unwrapped = description(model, "x({})", "y({})", first=1, flags_from=f"{naming.prefix}predict_flags(x)")
-    comment = [
-        harmless(part) for line in unwrapped for part in textwrap.wrap(line, _WIDTH, subsequent_indent="      ") or [""]
-    ]
+    comment = description(model, "x({})", "y({})", first=1, flags_from=f"{naming.prefix}predict_flags(x)")
     checks = checks_of(model)
     arrays = {layer.weights_name: layer.weights for layer in program.layers}
+    if program.nearest:
+        arrays["familiar"] = program.nearest.rows
     arrays |= {"check_x": checks.rows, "check_y": checks.expected, "tolerance": np.array(checks.tolerances)}
     return _FILE.substitute(
         p=naming.prefix,
@@ -120,11 +119,18 @@ def render(model: Model, naming: Naming) -> str:
         inputs=program.x.size,
         outputs=program.y.size,
         constants="\n".join(line for name, values in arrays.items() for line in _data(name, values)),
-        storage=_block([f"real(dp) :: {name}({size})" for name, size in program.storage.items()]),
-        operations=_block([line for operation in program.operations for line in _statements(operation)]),
-        flagging=_block(_statements(program.flagging)),
+        predicting=_body(program, program.predicting),
+        judging=_body(program, program.judging),
+        row_flags=_element(program.row_flags),
+        preparing=_block([line for operation in program.preparing for line in _statements(operation)]),
         activations="".join(map(_function, program.activations)),
     )
+
+
+def _body(program: Program, operations: Sequence[Operation]) -> str:
+    lines = [f"real(dp) :: {name}({size})" for name, size in program.storage(operations).items()]
+    lines.append("call prepare(x, flag, scaled)")
+    return _block(lines + [line for operation in operations for line in _statements(operation)])
 
 
 def _statements(operation: Operation) -> list[str]:
@@ -140,6 +146,12 @@ def _statements(operation: Operation) -> list[str]:
             return [f"{result.name} = ({' + '.join(source.name for source in sources)}) / {len(sources)}"]
         case Withhold(flags=flags):
             return [f"if (all({flags.name} == {Flag.MISSING.value})) {result.name} = {SPELLING.nan}"]
+        case Union(flags=flags):
+            return [f"{result.name} = iany(nint({flags.name}))"]
+        case Nearest(source=source, maps=maps):
+            mapped = f"affine(familiar, {len(operation.rows)}, {source.name})"
+            columns = f"reshape({mapped}, [{len(maps[0])}, {len(maps)}])"
+            return [f"! {NEAREST_COMMENT}", f"{result.name} = sqrt(minval(sum({columns}**2, dim=1)))"]
     assert_never(operation)
 
 

@@ -9,7 +9,7 @@ from descentlab.export.description import commented, harmless, headline, meaning
 from descentlab.export.formulas import Element
 from descentlab.export.latex_text import GLYPH_MACRO, escaped
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Equation, Formulas, Layer, Mean, Withhold, program_of
 from descentlab.export.spelling import FIRST_OPERAND, OPERATORS, Binding, Form, Spelling, shortest
 from descentlab.model.model import Model
 
@@ -67,13 +67,14 @@ def render(model: Model, naming: Naming) -> str:
         r"\end{description}",
         r"\section*{Unusual inputs}",
         "A prediction is less to be trusted if an input is outside its training range, missing or unknown.",
+        "The same holds for an unfamiliar combination of inputs, which these equations do not tell from any other.",
     ]
     if any(variable.categories for variable in model.inputs):
         lines.append("In the equations, a statement in square brackets is 1 if it is true and 0 if not.")
     lines.append(r"\begin{flushleft}\begin{description}")
     lines += [rf"\item[$x_{{{i}}}$] {_rules(variable)}" for i, variable in enumerate(model.neutral_inputs, start=1)]
     lines.append(r"\end{description}\end{flushleft}")
-    for operation in program.operations:
+    for operation in (program.scaling, *program.predicting):
         lines += _paragraph(operation, len(model.members))
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
@@ -101,7 +102,7 @@ def _listed(values: Iterable[float], joint: str = ", ") -> str:
     return joint.join(f"${_number(value)}$" for value in values)
 
 
-def _paragraph(operation: Operation, networks: int) -> list[str]:
+def _paragraph(operation: Equation, networks: int) -> list[str]:
     result = operation.result
     match operation:
         case Formulas(title=title, formulas=formulas):
@@ -130,7 +131,7 @@ def _unit(layer: Layer, unit: list[float]) -> str:
     return rf"f\bigl({total}\bigr)" if layer.activation else total
 
 
-def _equations(operation: Operation, right_sides: list[str]) -> list[str]:
+def _equations(operation: Equation, right_sides: list[str]) -> list[str]:
     equations = [f"{_symbol(operation.result[i])} &= {side}" for i, side in enumerate(right_sides)]
     return [r"\begin{align*}", " \\\\\n".join(equations), r"\end{align*}"]
 

@@ -1,16 +1,17 @@
 """A function file for MATLAB and Octave."""
 
 import re
+from collections.abc import Sequence
 from string import Template
 from typing import assert_never
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import OptionError
 from descentlab.export.checks import checks_of
-from descentlab.export.description import RAW_FLAGS, commented, description
-from descentlab.export.formulas import Element
+from descentlab.export.description import NEAREST_COMMENT, RAW_FLAGS, commented, description
+from descentlab.export.formulas import Element, Vector
 from descentlab.export.naming import Naming, identifier
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, indented, shortest
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
@@ -51,11 +52,16 @@ if size(x, 2) ~= $inputs
 end
 x = double(x);
 
-$flagging
-flags = $flags;
+$preparing
 
 % A matrix w has a row for each unit: its bias, then its weights.
-$operations
+$predicting
+if nargout < 2
+    return
+end
+
+$judging
+flags = $row_flags;
 end
 
 function chosen = if_else(holds, if_so, if_not)
@@ -73,9 +79,10 @@ def render(model: Model, naming: Naming) -> str:
         checks="\n".join(indented([*_matrix("x", checks.rows), *_matrix("expected", checks.expected)])),
         tolerances=repr(checks.tolerances),
         inputs=program.x.size,
-        flagging="\n".join(_statements(program.flagging)),
-        flags=" + ".join(f"{flag.value} * any(flag == {flag.value}, 2)" for flag in RAW_FLAGS),
-        operations="\n".join(line for operation in program.operations for line in _statements(operation)),
+        preparing=_block(program.preparing),
+        predicting=_block(program.predicting),
+        judging=_block(program.judging),
+        row_flags=_element(program.row_flags),
     )
     _check_name(naming.stem, body.replace("$name", ""))
     comment = description(model, "x(:, {})", "y(:, {})", first=1, flags_from="The second output, flags,")
@@ -95,6 +102,10 @@ def _check_name(name: str, body: str) -> None:
         raise OptionError(f"MATLAB calls a function by its file's name, and cannot call “{name}”. Try {usable}.m.")
 
 
+def _block(operations: Sequence[Operation]) -> str:
+    return "\n".join(line for operation in operations for line in _statements(operation))
+
+
 def _statements(operation: Operation) -> list[str]:
     result = operation.result
     match operation:
@@ -102,7 +113,7 @@ def _statements(operation: Operation) -> list[str]:
             lines = [f"{_element(result[i])} = {SPELLING.write(f, _element)};" for i, f in enumerate(formulas)]
             return [f"% {title}", f"{result.name} = zeros(size(x, 1), {result.size});", *lines]
         case Layer(source=source, weights=weights, activation=activation):
-            affine = f"[ones(size(x, 1), 1), {source.name}] * w.'"
+            affine = _affine(source)
             if not activation:
                 return [*_matrix("w", weights), f"{result.name} = {affine};"]
             formula = SPELLING.write(activation.formula, lambda _: "z")
@@ -111,7 +122,21 @@ def _statements(operation: Operation) -> list[str]:
             return [f"{result.name} = ({' + '.join(source.name for source in sources)}) / {len(sources)};"]
         case Withhold(flags=flags):
             return [f"{result.name}(all({flags.name} == {Flag.MISSING.value}, 2), :) = NaN;"]
+        case Union(flags=flags):
+            total = " + ".join(f"{flag.value} * any({flags.name} == {flag.value}, 2)" for flag in RAW_FLAGS)
+            return [f"{result.name} = {total};"]
+        case Nearest(source=source, maps=maps):
+            return [
+                f"% {NEAREST_COMMENT}",
+                *_matrix("w", operation.rows),
+                f"z = reshape({_affine(source)}, size(x, 1), {len(maps[0])}, {len(maps)});",
+                f"{result.name} = sqrt(min(sum(z .^ 2, 2), [], 3));",
+            ]
     assert_never(operation)
+
+
+def _affine(source: Vector) -> str:
+    return f"[ones(size(x, 1), 1), {source.name}] * w.'"
 
 
 def _element(element: Element) -> str:

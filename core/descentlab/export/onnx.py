@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from descentlab import __version__
+from descentlab.common.arrays import Floats
 from descentlab.common.errors import OptionError
 from descentlab.export.description import RAW_FLAGS, description
 from descentlab.export.formulas import Call, Element, Formula, Number, Vector, lowered
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
 
@@ -50,9 +51,9 @@ def render(model: Model, naming: Naming) -> bytes:
         raise OptionError("Exporting to ONNX needs the onnx package: pip install onnx") from None
     program = program_of(model)
     graph = _Graph(onnx, program.x)
-    for operation in (program.flagging, *program.operations):
+    for operation in program.operations:
         graph.add(operation)
-    graph.name_outputs(program.y, program.flagging.result)
+    graph.name_outputs(program.y, program.row_flags.vector)
     helper = onnx.helper
     x = helper.make_tensor_value_info("x", onnx.TensorProto.DOUBLE, ["rows", program.x.size])
     y = helper.make_tensor_value_info("y", onnx.TensorProto.DOUBLE, ["rows", program.y.size])
@@ -85,10 +86,7 @@ class _Graph:
         self._vectors[operation.result.name] = self._result(operation)
 
     def name_outputs(self, y: Vector, flags: Vector) -> None:
-        parts = [
-            self._node("Mul", self._any(self._has(flags, flag)), self._constant(float(flag))) for flag in RAW_FLAGS
-        ]
-        total = self._node("Squeeze", self._node("Sum", *parts), self._constant(np.array([1], np.int64)))
+        total = self._node("Squeeze", self._vectors[flags.name], self._constant(np.array([1], np.int64)))
         make_node = self._onnx.helper.make_node
         self.nodes.append(make_node("Identity", [self._vectors[y.name]], ["y"]))
         self.nodes.append(make_node("Cast", [total], ["flags"], to=self._onnx.TensorProto.INT64))
@@ -98,8 +96,7 @@ class _Graph:
             case Formulas(formulas=formulas):
                 return self._columns([lowered(formula, NODES) for formula in formulas])
             case Layer(source=source, weights=weights, activation=activation):
-                operands = self._vectors[source.name], self._constant(weights[:, 1:]), self._constant(weights[:, 0])
-                z = self._node("Gemm", *operands, transB=1)
+                z = self._affine(source, weights)
                 return self._alike([lowered(activation.formula, NODES)], lambda _: z) if activation else z
             case Mean(sources=sources):
                 total = self._node("Sum", *(self._vectors[source.name] for source in sources))
@@ -108,7 +105,20 @@ class _Graph:
                 known = self._any(self._node("Not", self._has(flags, Flag.MISSING)))
                 nothing_known = self._node("Equal", known, self._constant(0.0))
                 return self._node("Where", nothing_known, self._constant(np.nan), self._vectors[result.name])
+            case Union(flags=flags):
+                parts = [
+                    self._node("Mul", self._any(self._has(flags, flag)), self._constant(float(flag)))
+                    for flag in RAW_FLAGS
+                ]
+                return self._node("Sum", *parts)
+            case Nearest(source=source, maps=maps):
+                squares = [self._node("ReduceSumSquare", self._affine(source, each), axes=(1,)) for each in maps]
+                return self._node("Sqrt", self._node("Min", *squares))
         assert_never(operation)
+
+    def _affine(self, source: Vector, weights: Floats) -> str:
+        operands = self._vectors[source.name], self._constant(weights[:, 1:]), self._constant(weights[:, 0])
+        return self._node("Gemm", *operands, transB=1)
 
     def _columns(self, formulas: Sequence[Formula]) -> str:
         """Formulas of one shape are worked out together, so the graph does not grow with the number of inputs."""

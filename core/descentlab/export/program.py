@@ -1,6 +1,6 @@
-"""A model as a list of operations on named vectors, from the raw inputs `x` to the predictions `y`."""
+"""A model as a list of operations on named vectors, from the raw inputs `x` to the predictions `y` and the flags."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from descentlab.data.links import PLAIN
 from descentlab.data.variables import Variable
 from descentlab.export import elementwise
 from descentlab.export.elementwise import ACTIVATIONS, Activation
-from descentlab.export.formulas import Formula, Vector
+from descentlab.export.formulas import Element, Formula, Vector
 from descentlab.model.model import Member, Model
 
 
@@ -55,34 +55,81 @@ class Withhold:
     flags: Vector
 
 
-Operation = Formulas | Layer | Mean | Withhold
+@dataclass(frozen=True)
+class Union:
+    """The one element of the result is the sum of the different flags that the inputs have."""
+
+    result: Vector
+    flags: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """The one element of the result is the least of the lengths that several affine maps give the source."""
+
+    result: Vector
+    source: Vector
+    maps: Floats  # (ellipsoids, directions, inputs + 1), the offsets in column 0.
+
+    @property
+    def rows(self) -> Floats:
+        """The maps one below another, in the form of a layer's weights."""
+        return self.maps.reshape(-1, self.source.size + 1)
+
+
+Equation = Formulas | Layer | Mean | Withhold  # All that a prediction needs.
+Operation = Equation | Union | Nearest
+
+JOINED = Vector("joined", 1)
+REMOTENESS = Vector("remoteness", 1)
 
 
 @dataclass(frozen=True)
 class Program:
-    """`flagging` runs first and gives each input's flag. It stands apart because callers can ask for the flags alone.
+    """`flagging` and `scaling` run first. Then `predicting` gives `y`, and `judging` gives the row's flags.
 
+    Neither of those two needs the other, so a caller pays only for the one that it asks for.
     The networks use the same names for their hidden layers, so a name means the vector that was last given it.
     """
 
     x: Vector
     flagging: Formulas
-    operations: tuple[Operation, ...]
-    y: Vector
+    scaling: Formulas
+    predicting: tuple[Equation, ...]
+    judging: tuple[Operation, ...]
+
+    @property
+    def preparing(self) -> tuple[Formulas, Formulas]:
+        return self.flagging, self.scaling
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return *self.preparing, *self.predicting, *self.judging
+
+    @property
+    def y(self) -> Vector:
+        return self.predicting[-1].result
+
+    @property
+    def row_flags(self) -> Element:
+        return self.judging[-1].result[0]
 
     @property
     def layers(self) -> list[Layer]:
-        return [operation for operation in self.operations if isinstance(operation, Layer)]
+        return [operation for operation in self.predicting if isinstance(operation, Layer)]
+
+    @property
+    def nearest(self) -> Nearest | None:
+        return next((operation for operation in self.judging if isinstance(operation, Nearest)), None)
 
     @property
     def activations(self) -> list[Activation]:
         return list(dict.fromkeys(layer.activation for layer in self.layers if layer.activation))
 
-    @property
-    def storage(self) -> dict[str, int]:
-        """The room needed by each vector between `x` and `y`, for languages that declare it."""
+    def storage(self, operations: Sequence[Operation]) -> dict[str, int]:
+        """The room needed to prepare and then run these operations, for languages that declare it. `y` is given."""
         sizes: dict[str, int] = {}
-        for operation in (self.flagging, *self.operations):
+        for operation in (*self.preparing, *operations):
             vector = operation.result
             if vector != self.y:
                 sizes[vector.name] = max(vector.size, sizes.get(vector.name, 0))
@@ -90,24 +137,40 @@ class Program:
 
 
 def program_of(model: Model) -> Program:
-    """The program that gives `model.outputs` and `model.input_flags`."""
+    """The program that gives `model.outputs`, `model.input_flags` and `model.row_flags`."""
     if not all(np.isfinite(member.weights).all() for member in model.members):
         raise DataError("This model cannot be exported, because some of its weights are not finite. Train it again.")
     x = Vector("x", len(model.inputs))
-    y = Vector("y", len(model.targets))
     flags = Vector("flag", x.size)
-    tests = tuple(elementwise.flagged(x[i], variable) for i, variable in enumerate(model.inputs))
+    flagging = Formulas(flags, "Each input's flag", tuple(map(elementwise.flagged, x.elements, model.inputs)))
     scaling = _scaled_inputs(model, x, flags)
-    operations: list[Operation] = [scaling]
+    scaled = scaling.result
+    return Program(x, flagging, scaling, _predicting(model, scaled, flags), _judging(model, scaled, flags))
+
+
+def _predicting(model: Model, scaled: Vector, flags: Vector) -> tuple[Equation, ...]:
+    y = Vector("y", len(model.targets))
+    operations: list[Equation] = []
     answers = []
     for number, member in enumerate(model.members, start=1):
-        operations += _layers(member, number, scaling.result)
+        operations += _layers(member, number, scaled)
         answers.append(operations[-1].result)
     if len(answers) > 1:
         operations.append(Mean(Vector("mean", y.size), tuple(answers)))
     operations += _outputs(model, operations[-1].result, y)
-    operations.append(Withhold(y, flags))
-    return Program(x, Formulas(flags, "Each input's flag", tests), tuple(operations), y)
+    return *operations, Withhold(y, flags)
+
+
+def _judging(model: Model, scaled: Vector, flags: Vector) -> tuple[Operation, ...]:
+    union = Union(JOINED, flags)
+    if model.familiar is None:
+        return (union,)
+    verdict = elementwise.row_flagged(JOINED[0], REMOTENESS[0])
+    return (
+        union,
+        Nearest(REMOTENESS, scaled, model.familiar.maps),
+        Formulas(Vector("verdict", 1), "The row's flags", (verdict,)),
+    )
 
 
 def _scaled_inputs(model: Model, x: Vector, flags: Vector) -> Formulas:

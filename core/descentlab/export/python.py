@@ -1,15 +1,16 @@
 """Python with no dependencies."""
 
+from collections.abc import Sequence
 from string import Template
 from typing import assert_never
 
 from descentlab.common.errors import OptionError
 from descentlab.export import python_reading
 from descentlab.export.checks import checks_of
-from descentlab.export.description import commented, description
+from descentlab.export.description import NEAREST_COMMENT, commented, description
 from descentlab.export.formulas import Element
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Operation, Withhold, program_of
+from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, indented, shortest
 from descentlab.model.flags import PROBLEMS, Flag
 from descentlab.model.model import Model
@@ -44,21 +45,23 @@ def predict(row, positions=True):
     x = _read(row, positions)
     if None in x:
         return [math.nan] * len(OUTPUTS)
-    flag = _flag_inputs(x)
-$operations
+    flag, scaled = _prepare(x)
+$predicting
     return y
 
 
 def predict_flags(row, positions=True):
     """0 if all is well with the row, and otherwise the sum of the flags that are listed above."""
     x = _read(row, positions)
-    flag = _flag_inputs([math.nan if value is None else value for value in x])
-    return sum({$unreadable if value is None else own for value, own in zip(x, flag)})
+    flag, scaled = _prepare([math.nan if value is None else value for value in x])
+    flag = [$unreadable if value is None else own for value, own in zip(x, flag)]
+$judging
+    return $row_flags
 
 
-def _flag_inputs(x):
-$flagging
-    return flag
+def _prepare(x):
+$preparing
+    return flag, scaled
 
 
 def _layer(weights, inputs, activation=float):
@@ -100,6 +103,11 @@ def render(model: Model, naming: Naming) -> str:
         f"def _{activation.name}(z):\n    return {SPELLING.write(activation.formula, lambda _: 'z')}\n"
         for activation in program.activations
     ]
+    if program.nearest:
+        constants += ["", f"# {NEAREST_COMMENT}", "FAMILIAR = ["]
+        for rows in program.nearest.maps.tolist():
+            constants += ["    [", *(f"        {row!r}," for row in rows), "    ],"]
+        constants.append("]")
     checks = checks_of(model)
     pairs = zip(checks.rows.tolist(), checks.expected.tolist(), strict=True)
     comment = description(
@@ -109,13 +117,19 @@ def render(model: Model, naming: Naming) -> str:
         description="\n".join(commented("#", comment)),
         imports="\n".join(f"import {module}" for module in modules),
         constants="\n".join(constants),
-        operations="\n".join(indented(line for operation in program.operations for line in _statements(operation))),
+        predicting=_block(program.predicting),
         unreadable=Flag.UNREADABLE.value,
-        flagging="\n".join(indented(_statements(program.flagging))),
+        judging=_block(program.judging),
+        row_flags=_element(program.row_flags),
+        preparing=_block(program.preparing),
         functions="\n\n".join([*functions, *python_reading.functions(model.inputs)]),
         checks="\n".join(f"    {pair!r}," for pair in pairs),
         tolerances=repr(checks.tolerances),
     )
+
+
+def _block(operations: Sequence[Operation]) -> str:
+    return "\n".join(indented(line for operation in operations for line in _statements(operation)))
 
 
 def _statements(operation: Operation) -> list[str]:
@@ -134,6 +148,11 @@ def _statements(operation: Operation) -> list[str]:
                 f"if set({flags.name}) == {{{Flag.MISSING.value}}}:",
                 f"    {result.name} = [math.nan] * {result.size}",
             ]
+        case Union(flags=flags):
+            return [f"{result.name} = [sum(set({flags.name}))]"]
+        case Nearest(source=source):
+            square = f"sum(z * z for z in _layer(ellipsoid, {source.name}))"
+            return [f"{result.name} = [math.sqrt(min({square} for ellipsoid in FAMILIAR))]"]
     assert_never(operation)
 
 

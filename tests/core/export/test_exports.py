@@ -101,7 +101,7 @@ def case(request, cases):
 @pytest.mark.parametrize("suffix", [suffix for suffix in TARGETS if suffix != ".xlsx"])
 def test_code_gives_the_model_s_numbers_and_flags(suffix, case, tmp_path):
     model, raw = case
-    assert_agrees(BY_SUFFIX[suffix](model, tmp_path, raw), expected(model, raw))
+    assert_agrees(BY_SUFFIX[suffix](model, tmp_path, raw), expected(model, raw, suffix))
 
 
 def test_the_workbook_gives_the_model_s_numbers_and_warnings(cases, tmp_path):

@@ -19,7 +19,9 @@ def test_the_program_gives_what_the_model_gives(activation):
     model = made_model(number, made_category("b", "p", "q"), hidden=(3, 2), activation=activation)
     model = replace(model, members=model.members + made_model(*model.inputs, hidden=()).members)
     raw = np.array([[1, 0], [-50, 1], [-999, 5], [3, np.nan], [np.nan, np.nan]])
-    flags, *_, predictions = evaluate.evaluate(program_of(model), raw)
+    program = program_of(model)
+    flags, *_, predictions, row_flags = evaluate.evaluate(program.operations, {program.x: raw})
+    np.testing.assert_array_equal(row_flags[:, 0], model.row_flags(raw))
     np.testing.assert_array_equal(flags, model.input_flags(raw))
     np.testing.assert_allclose(predictions, model.outputs(raw), rtol=1e-12)
 

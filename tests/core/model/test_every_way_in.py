@@ -99,7 +99,7 @@ def cases():
 
 def test_the_cases_hold_every_kind_of_doubt(cases):
     flags = np.concatenate([case.truth.flags for case in cases])
-    assert all((flags & flag).any() for flag in (dl.Flag.OUTSIDE, dl.Flag.MISSING, dl.Flag.UNKNOWN))
+    assert all((flags & flag).any() for flag in (dl.Flag.OUTSIDE, dl.Flag.MISSING, dl.Flag.UNKNOWN, dl.Flag.UNFAMILIAR))
     assert (flags == 0).sum() > 20
     assert any(np.isnan(case.truth.predictions).any() for case in cases)
 
@@ -121,7 +121,8 @@ def test_dicts_frames_and_files_agree(seed, tmp_path):
 def test_the_exports_that_take_numbers_agree(cases, suffix, tmp_path):
     for seed, case in enumerate(cases):
         (folder := tmp_path / str(seed)).mkdir()
-        consumers.assert_agrees(consumers.BY_SUFFIX[suffix](case.model, folder, case.raw), case.truth)
+        found = consumers.BY_SUFFIX[suffix](case.model, folder, case.raw)
+        consumers.assert_agrees(found, consumers.expected(case.model, case.raw, suffix))
 
 
 def test_the_workbook_agrees(cases, tmp_path):

@@ -1,9 +1,10 @@
-"""What an export says about itself: its inputs, its outputs and its flags."""
+"""What an export says about itself: its inputs, its outputs, its notes and its flags."""
 
 import re
 import textwrap
 
 from descentlab import __version__
+from descentlab.data.links import Link
 from descentlab.data.variables import Variable
 from descentlab.export.spelling import shortest
 from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag
@@ -26,7 +27,7 @@ def headline(model: Model) -> str:
     return f"A model {SIGNATURE} {__version__}: {model.summary}."
 
 
-def meaning(variable: Variable) -> str:
+def _meaning(variable: Variable) -> str:
     """How to give an input, and what the model has seen of it."""
     if variable.categories:
         return ", ".join(f"{position} = {name}" for position, name in enumerate(variable.categories))
@@ -34,6 +35,29 @@ def meaning(variable: Variable) -> str:
     if variable.is_clock:
         return f"{seen}, given in days, so that 12:00 is 0.5"
     return f"{seen}, given as days since 1970-01-01" if variable.kind == "time" else seen
+
+
+def about_input(variable: Variable) -> str:
+    parts = [_meaning(variable)]
+    if variable.margin_below or variable.margin_above:
+        low, high = variable.usual_range
+        parts.append(f"usual from {variable.show(low)} to {variable.show(high)}")
+    if variable.formula:
+        parts.append(f"to be worked out as {variable.formula}")
+    return f"{variable.label}: {'; '.join(parts)}"
+
+
+def _about_target(target: Variable, link: Link) -> str:
+    parts = [] if link.kind == "plain" else [f"learnt on a {link.kind} scale"]
+    if target.floor is not None:
+        parts.append(f"never below {shortest(target.floor)}")
+    if target.ceiling is not None:
+        parts.append(f"never above {shortest(target.ceiling)}")
+    return f"{target.label}: {', '.join(parts)}" if parts else target.label
+
+
+def about_targets(model: Model) -> list[str]:
+    return [_about_target(target, model.coding.link_of(i)) for i, target in enumerate(model.targets)]
 
 
 def flag_meaning(flag: Flag) -> str:
@@ -49,8 +73,10 @@ def description(
     """
     lines = [headline(model), "", "Inputs:"]
     for i, variable in enumerate(model.inputs, first):
-        lines.append(f"  {x.format(i)}  {variable.label}: {meaning(variable)}{_if_missing(variable)}")
-    lines += ["Outputs:", *(f"  {y.format(i)}  {target.label}" for i, target in enumerate(model.targets, first))]
+        lines.append(f"  {x.format(i)}  {about_input(variable)}{_if_missing(variable)}")
+    lines += ["Outputs:", *(f"  {y.format(i)}  {text}" for i, text in enumerate(about_targets(model), first))]
+    if model.notes:
+        lines += ["", "Notes:", *(f"  {note}" for note in model.notes)]
     lines += ["", f"{flags_from} is 0 if all is well, and otherwise the sum of the flags that apply:"]
     lines += [f"  {flag.value}  {flag_meaning(flag)}" for flag in flags]
     if model.familiar is not None:

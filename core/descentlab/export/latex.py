@@ -5,7 +5,7 @@ from string import digits
 from typing import assert_never
 
 from descentlab.data.variables import Variable
-from descentlab.export.description import commented, harmless, headline, meaning
+from descentlab.export.description import about_input, about_targets, commented, harmless, headline
 from descentlab.export.formulas import Element
 from descentlab.export.latex_text import GLYPH_MACRO, escaped
 from descentlab.export.naming import Naming
@@ -50,7 +50,7 @@ SPELLING = Spelling(
 
 def render(model: Model, naming: Naming) -> str:
     program = program_of(model)
-    meanings = [f"{variable.label}: {meaning(variable)}" for variable in model.inputs]
+    meanings = [about_input(variable) for variable in model.inputs]
     lines = [
         *commented("%", [headline(model), *(harmless(f"x{i}  {text}") for i, text in enumerate(meanings, start=1))]),
         r"\documentclass{article}",
@@ -63,8 +63,9 @@ def render(model: Model, naming: Naming) -> str:
         r"\section*{Variables}",
         r"\begin{description}",
         *(rf"\item[$x_{{{i}}}$] {escaped(text)}" for i, text in enumerate(meanings, start=1)),
-        *(rf"\item[$y_{{{i}}}$] {escaped(target.label)}" for i, target in enumerate(model.targets, start=1)),
+        *(rf"\item[$y_{{{i}}}$] {escaped(text)}" for i, text in enumerate(about_targets(model), start=1)),
         r"\end{description}",
+        *_notes(model),
         r"\section*{Unusual inputs}",
         "A prediction is less to be trusted if an input is outside its training range, missing or unknown.",
         "The same holds for an unfamiliar combination of inputs, which these equations do not tell from any other.",
@@ -77,6 +78,12 @@ def render(model: Model, naming: Naming) -> str:
     for operation in (program.scaling, *program.predicting):
         lines += _paragraph(operation, len(model.members))
     return "\n".join([*lines, r"\end{document}"]) + "\n"
+
+
+def _notes(model: Model) -> list[str]:
+    if not model.notes:
+        return []
+    return [r"\section*{Notes}", r"\begin{flushleft}", "\n\n".join(map(escaped, model.notes)), r"\end{flushleft}"]
 
 
 def _rules(variable: Variable) -> str:

@@ -42,6 +42,8 @@ _COMMANDS = (
         "°": r"\ensuremath{^\circ}",
         "℃": r"\ensuremath{^\circ}C",
         "−": r"\ensuremath{-}",
+        "“": r"\textquotedblleft{}",
+        "”": r"\textquotedblright{}",
         "–": r"\textendash{}",
         "—": r"\textemdash{}",
     }

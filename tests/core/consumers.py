@@ -263,8 +263,13 @@ def run_workbooks(cases, folder):
 
     The flags are read from the words of the warning. A row of nothing but None shows nothing, and counts as missing.
     """
+    return workbook_results(cases, calculated_sheets(cases, folder))
+
+
+def workbook_results(cases, sheets):
     results = []
-    for (_, rows), shown in zip(cases, workbook_answers(cases, folder), strict=True):
+    for (model, rows), sheet in zip(cases, sheets, strict=True):
+        shown = _answers(model, rows, sheet)
         predictions = [[math.nan if value in (None, "#N/A") else float(value) for value in row] for row, _ in shown]
         flags = [
             _flags_in(warning) if any(cell is not None for cell in typed) else Flag.MISSING
@@ -282,25 +287,39 @@ def _flags_in(warning):
 
 def workbook_answers(cases, folder):
     """For each case and row: the cells of the predictions, and the text of the warning."""
+    sheets = calculated_sheets(cases, folder)
+    return [_answers(model, rows, sheet) for (model, rows), sheet in zip(cases, sheets, strict=True)]
+
+
+def _answers(model, rows, sheet):
+    first = len(model.inputs) + 1
+    predictions = sheet.iter_rows(FIRST_ROW, FIRST_ROW + len(rows) - 1, first, first + len(model.targets) - 1, True)
+    return [(list(row), text or "") for row, text in zip(predictions, under(sheet, "Warning", len(rows)), strict=True)]
+
+
+def under(sheet, heading, count):
+    """The first values in the column that has this heading."""
+    column = next(cell.column for cell in sheet[FIRST_ROW - 1] if cell.value == heading)
+    return [sheet.cell(FIRST_ROW + i, column).value for i in range(count)]
+
+
+def calculated_sheets(cases, folder, edits=None):
+    """The sheet Predict of each case, from LibreOffice. `edits` has a function for each, to change it first."""
     require("soffice", modules=("openpyxl",))
     import openpyxl
 
     names = [f"book{number}.xlsx" for number in range(len(cases))]
-    for name, (model, rows) in zip(names, cases, strict=True):
+    for number, (name, (model, rows)) in enumerate(zip(names, cases, strict=True)):
         model.export(folder / name)
         # Saving through openpyxl drops every stored value, so each formula must really be calculated.
         book = openpyxl.load_workbook(folder / name)
         _fill(book["Predict"], rows)
+        if edits:
+            edits[number](book["Predict"])
         book.save(folder / name)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     run(folder, "soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "calculated", *names)
-    answers = []
-    for name, (model, rows) in zip(names, cases, strict=True):
-        sheet = openpyxl.load_workbook(folder / "calculated" / name, data_only=True)["Predict"]
-        first = len(model.inputs) + 1
-        shown = sheet.iter_rows(FIRST_ROW, FIRST_ROW + len(rows) - 1, first, first + len(model.targets), True)
-        answers.append([(predictions, warning or "") for *predictions, warning in shown])
-    return answers
+    return [openpyxl.load_workbook(folder / "calculated" / name, data_only=True)["Predict"] for name in names]
 
 
 def _fill(sheet, rows):

@@ -1,21 +1,19 @@
-"""The rows with which an export checks itself."""
+"""The rows with which an export checks itself, and those that start the workbook. All are made up."""
 
-from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.common.arrays import Floats
-from descentlab.data.variables import Variable
+from descentlab.model.example_rows import rounded
 from descentlab.model.model import Model
 
 _TOLERANCE = 1e-9  # In parts of a target's size. It allows for sums in another order, and for nothing more.
 _ROWS = 3
-# Examples lie between these shares of each input's range, well away from its ends.
+_DRAWS = 100  # Where inputs go together, most rows that are drawn at random are unfamiliar.
+# Drawn rows lie between these shares of each input's range, well away from its ends.
 _LOWEST_PLACE = 0.2
 _HIGHEST_PLACE = 0.8
-_DIGITS_OF_THE_RANGE = 2  # Examples are round numbers, such as a person would type.
-_SECONDS_IN_A_DAY = 86_400
 
 
 class Checks(NamedTuple):
@@ -25,20 +23,30 @@ class Checks(NamedTuple):
 
 
 def checks_of(model: Model) -> Checks:
-    """A few raw rows well within the training ranges, and their predictions."""
-    places = np.random.default_rng(0).uniform(_LOWEST_PLACE, _HIGHEST_PLACE, (_ROWS, len(model.inputs)))
-    rows = np.array([list(map(_example, model.inputs, row)) for row in places.tolist()], dtype=float)
-    tolerances = [_TOLERANCE * float(max(abs(target.low), abs(target.high)) or 1) for target in model.targets]
-    return Checks(rows, model.outputs(rows), tolerances)
+    """A few raw rows within the training ranges, and their predictions."""
+    rows = np.vstack([examples_of(model), _drawn(model, _ROWS)])[:_ROWS]
+    expected = model.outputs(rows)
+    sizes = np.abs([*expected, *np.transpose([(target.low, target.high) for target in model.targets])]).max(axis=0)
+    return Checks(rows, expected, [_TOLERANCE * (size or 1) for size in sizes.tolist()])
 
 
-def _example(variable: Variable, place: float) -> float:
-    """A round value near this share of the way through the range, or the lowest if that one would be flagged."""
-    width = variable.high - variable.low
-    if not width:
-        return variable.low
-    decimals = 0 if variable.categories else _DIGITS_OF_THE_RANGE - floor(log10(width))
-    value = round(variable.low + width * place, decimals)
-    if variable.kind == "time":
-        value = round(value * _SECONDS_IN_A_DAY) / _SECONDS_IN_A_DAY
-    return value if variable.low <= value <= variable.high and value not in variable.codes else variable.low
+def examples_of(model: Model) -> Floats:
+    """A few raw rows that have no flag, or perhaps none. They look real if the model has such examples."""
+    if model.familiar is not None and len(typical := _unflagged(model, model.familiar.examples)):
+        return typical
+    return _unflagged(model, _drawn(model, _ROWS if model.familiar is None else _DRAWS))[:_ROWS]
+
+
+def _unflagged(model: Model, rows: Floats) -> Floats:
+    rows = rows.reshape(-1, len(model.inputs))
+    unflagged: Floats = rows[model.row_flags(rows) == 0]
+    return unflagged
+
+
+def _drawn(model: Model, count: int) -> Floats:
+    places = np.random.default_rng(0).uniform(_LOWEST_PLACE, _HIGHEST_PLACE, (count, len(model.inputs)))
+    rows = [
+        [rounded(v, v.low + place * (v.high - v.low)) for v, place in zip(model.inputs, row, strict=True)]
+        for row in places.tolist()
+    ]
+    return np.array(rows, dtype=float)

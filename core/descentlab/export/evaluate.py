@@ -7,7 +7,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.export.elementwise import Z
-from descentlab.export.formulas import Call, Element, Formula, Number, Vector, lowered
+from descentlab.export.formulas import Call, Element, Formula, Number, lowered
 from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
 from descentlab.model.flags import Flag
 
@@ -32,15 +32,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def evaluate(operations: Iterable[Operation], given: Mapping[Vector, Floats]) -> list[Floats]:
-    """The result of each operation. Those, and the vectors that are given, are (rows, size)."""
-    vectors = {vector.name: values for vector, values in given.items()}
-    results = []
+def evaluate(operations: Iterable[Operation], given: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The vectors that were given and those that the operations make, by their names, each as (rows, size)."""
+    vectors = dict(given)
     with np.errstate(all="ignore"):
         for operation in operations:
-            results.append(_result(operation, vectors))
-            vectors[operation.result.name] = results[-1]
-    return results
+            vectors[operation.result.name] = _result(operation, vectors)
+    return vectors
 
 
 def _result(operation: Operation, vectors: Mapping[str, Floats]) -> Floats:

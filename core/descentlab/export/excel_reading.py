@@ -6,7 +6,8 @@ checked, because a spreadsheet would also read 6-10, 12% and 1,5, each in its ow
 """
 
 from descentlab.data.variables import Variable
-from descentlab.export.excel_sheets import DAYS_BEFORE_1970, CategoryRanges, Facts
+from descentlab.export.excel_cells import DAYS_BEFORE_1970
+from descentlab.export.excel_sheets import CategoryRanges, Facts
 from descentlab.model.rows import spellings
 from descentlab.reading.values.cells import CURRENCIES
 

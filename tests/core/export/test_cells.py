@@ -246,6 +246,6 @@ def test_only_functions_of_excel_2016_are_used(every_kind):
     _, path = every_kind
     formulas = " ".join(cell.value for cell in openpyxl.load_workbook(path)["Predict"][5] if cell.data_type == "f")
     of_2007 = """ABS AND ASINH CELL COUNTA COUNTIF EXACT EXP FIND IF IFERROR INDEX INT ISERROR ISLOGICAL ISNA ISNUMBER
-        ISTEXT LEFT LEN LN LOWER MATCH MAX MID MIN MMULT NA NOT OR RIGHT ROUND SUBSTITUTE SUM SUMPRODUCT
+        ISBLANK ISTEXT LEFT LEN LN LOWER MATCH MAX MID MIN MMULT NA NOT OR RIGHT ROUND SUBSTITUTE SUM SUMPRODUCT
         SQRT TANH TRIM VALUE"""
     assert set(re.findall(r"([\w.]+)\(", formulas)) - set(of_2007.split()) == {"_xlfn.NUMBERVALUE", "_xlfn.UNICHAR"}

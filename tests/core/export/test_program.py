@@ -7,7 +7,7 @@ import pytest
 from consumers import BY_SUFFIX, Result, assert_agrees, expected, made_category, made_model
 
 from descentlab.data.variables import Variable
-from descentlab.export import c, elementwise, evaluate, excel, fortran, latex, matlab, onnx, python
+from descentlab.export import c, elementwise, evaluate, excel_columns, fortran, latex, matlab, onnx, python
 from descentlab.export.formulas import PRIMITIVES, Vector, call, where
 from descentlab.export.program import program_of
 from descentlab.network.activations import ACTIVATIONS
@@ -20,14 +20,14 @@ def test_the_program_gives_what_the_model_gives(activation):
     model = replace(model, members=model.members + made_model(*model.inputs, hidden=()).members)
     raw = np.array([[1, 0], [-50, 1], [-999, 5], [3, np.nan], [np.nan, np.nan]])
     program = program_of(model)
-    flags, *_, predictions, row_flags = evaluate.evaluate(program.operations, {program.x: raw})
-    np.testing.assert_array_equal(row_flags[:, 0], model.row_flags(raw))
-    np.testing.assert_array_equal(flags, model.input_flags(raw))
-    np.testing.assert_allclose(predictions, model.outputs(raw), rtol=1e-12)
+    vectors = evaluate.evaluate(program.operations, {"x": raw})
+    np.testing.assert_array_equal(vectors["flag"], model.input_flags(raw))
+    np.testing.assert_array_equal(vectors[program.row_flags.vector.name][:, 0], model.row_flags(raw))
+    np.testing.assert_allclose(vectors["y"], model.outputs(raw), rtol=1e-12)
 
 
 def test_every_language_spells_every_primitive():
-    tables = [printer.SPELLING.forms for printer in (c, excel, fortran, latex, matlab, python)]
+    tables = [printer.SPELLING.forms for printer in (c, excel_columns, fortran, latex, matlab, python)]
     for table in (*tables, onnx.NODES, evaluate.FUNCTIONS):
         assert PRIMITIVES - set(table) == set()
 

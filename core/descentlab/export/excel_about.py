@@ -1,0 +1,88 @@
+"""The workbook's sheet Model, which describes the model to a person. No formula refers to it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from descentlab.data.variables import Variable
+from descentlab.export.description import about_targets, headline
+from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
+from descentlab.export.spelling import shortest
+from descentlab.model.model import Model
+
+# Widths are in characters.
+_NAME_WIDTH = 44
+_UNIT_WIDTH = 20
+_VALUE_WIDTH = 17
+_REMARKS_WIDTH = 50
+_VALUE_HEADINGS = ("Lowest in training", "Highest in training", "Warns below", "Warns above", "If missing")
+_FIRST_VALUE = 2  # Columns count from 0. The name and the unit come first.
+_REMARKS = _FIRST_VALUE + len(_VALUE_HEADINGS)
+_PARAGRAPH_WIDTH = _NAME_WIDTH + _UNIT_WIDTH + _VALUE_WIDTH * len(_VALUE_HEADINGS)
+_SHOWN_CATEGORIES = 30  # The list in a cell of the sheet Predict has them all.
+_INTERVALS = (
+    "The intervals were measured on rows that training did not use. "
+    "The level is the share of new rows, like those of training, that they should hold."
+)
+
+
+def write_about(sheet: Any, model: Model, looks: Looks) -> None:
+    sheet.set_column(0, 0, _NAME_WIDTH)
+    sheet.set_column(1, 1, _UNIT_WIDTH)
+    sheet.set_column(_FIRST_VALUE, _REMARKS - 1, _VALUE_WIDTH)
+    sheet.set_column(_REMARKS, _REMARKS, _REMARKS_WIDTH)
+    write_text(sheet, 0, 0, headline(model), looks.title)
+    row = _write_paragraphs(sheet, 2, "Predicts", about_targets(model), looks)
+    row = _write_paragraphs(sheet, row, "Notes", [*model.notes, _INTERVALS] if model.spreads else model.notes, looks)
+    sheet.write_row(row, 0, ["Input", "Unit"], looks.heading)
+    sheet.write_row(row, _FIRST_VALUE, _VALUE_HEADINGS, looks.heading_at_right)
+    sheet.write_string(row, _REMARKS, "Remarks", looks.heading)
+    for own_row, variable in enumerate(model.inputs, start=row + 1):
+        _write_input(sheet, own_row, variable, looks)
+
+
+def _write_paragraphs(sheet: Any, first: int, heading: str, paragraphs: Sequence[str], looks: Looks) -> int:
+    """Gives the row in which the next part starts."""
+    if not paragraphs:
+        return first
+    sheet.write_row(first, 0, [heading, *[""] * _REMARKS], looks.heading)
+    for row, paragraph in enumerate(paragraphs, start=first + 1):
+        sheet.merge_range(row, 0, row, _REMARKS - 1, "", looks.paragraph)
+        write_text(sheet, row, 0, paragraph, looks.paragraph)
+        sheet.set_row(row, height_for(paragraph, _PARAGRAPH_WIDTH))
+    return first + len(paragraphs) + 2
+
+
+def _write_input(sheet: Any, row: int, variable: Variable, looks: Looks) -> None:
+    look = looks.of(variable)
+    texts = (
+        (0, variable.name, _NAME_WIDTH),
+        (1, variable.known_unit, _UNIT_WIDTH),
+        (_REMARKS, _remarks(variable), _REMARKS_WIDTH),
+    )
+    for column, text, _ in texts:
+        write_text(sheet, row, column, text, looks.paragraph)
+    sheet.set_row(row, max(height_for(text, width) for _, text, width in texts))
+    ranges = () if variable.categories else (variable.low, variable.high, *variable.usual_range)
+    for column, value in enumerate(ranges, start=_FIRST_VALUE):
+        write_value(sheet, row, column, variable, _as_shown(variable, value), look)
+    if variable.fill is None:
+        write_text(sheet, row, _REMARKS - 1, "No prediction", look)
+    else:
+        write_value(sheet, row, _REMARKS - 1, variable, _as_shown(variable, variable.fill), look)
+
+
+def _as_shown(variable: Variable, value: float) -> float:
+    return float(variable.show(value)) if variable.kind == "number" else value
+
+
+def _remarks(variable: Variable) -> str:
+    sentences = []
+    if variable.categories:
+        unshown = len(variable.categories) - _SHOWN_CATEGORIES
+        more = f" and {unshown:,} more" if unshown > 0 else ""
+        sentences.append(f"It is one of {', '.join(variable.categories[:_SHOWN_CATEGORIES])}{more}.")
+    if variable.formula:
+        sentences.append(f"Work it out as {variable.formula}.")
+    if variable.codes:
+        sentences.append(f"It counts as missing if it is {' or '.join(map(shortest, variable.codes))}.")
+    return " ".join(sentences)

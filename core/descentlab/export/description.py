@@ -78,7 +78,7 @@ def description(
     if model.notes:
         lines += ["", "Notes:", *(f"  {note}" for note in model.notes)]
     lines += ["", f"{flags_from} is 0 if all is well, and otherwise the sum of the flags that apply:"]
-    lines += [f"  {flag.value}  {flag_meaning(flag)}" for flag in flags]
+    lines += [f"  {flag.value:2}  {flag_meaning(flag)}" for flag in flags]
     if model.familiar is not None:
         lines.append(f"  {Flag.UNFAMILIAR.value}  Each input is usual, but {UNFAMILIAR_WORDS}. {_LESS_TRUSTED}")
     lines.append("NaN means missing. The outputs are NaN if an input cannot be filled in, or if all are missing.")

@@ -24,7 +24,7 @@ _MAX_ROWS = 1_048_576  # Excel's limit.
 _TALLEST_HEADING = 120  # In points. The headings are frozen, and must leave room for the rows.
 
 # Widths are in characters.
-_NUMBER_WIDTH = 14
+_NUMBER_WIDTH = 15
 _TEXT_WIDTH = 17  # A date with its time needs this.
 _LETTERS_IN_A_LINE = 13  # Of a heading, which is bold.
 _WARNING_WIDTH = 50

@@ -10,10 +10,10 @@ from descentlab.export.spelling import shortest
 from descentlab.model.model import Model
 
 # Widths are in characters.
-_NAME_WIDTH = 44
+_NAME_WIDTH = 56
 _UNIT_WIDTH = 20
-_VALUE_WIDTH = 17
-_REMARKS_WIDTH = 50
+_VALUE_WIDTH = 19
+_REMARKS_WIDTH = 40
 _VALUE_HEADINGS = ("Lowest in training", "Highest in training", "Warns below", "Warns above", "If missing")
 _FIRST_VALUE = 2  # Columns count from 0. The name and the unit come first.
 _REMARKS = _FIRST_VALUE + len(_VALUE_HEADINGS)

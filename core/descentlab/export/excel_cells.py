@@ -8,13 +8,14 @@ from descentlab.data.links import Link
 from descentlab.data.variables import Variable
 
 DAYS_BEFORE_1970 = 25_569  # Spreadsheets count days from the end of 1899.
-_TYPED = {"bg_color": "#FFF8DC"}
+_RULED = {"border": 1, "border_color": "#D9D9D9"}  # A colour hides the sheet's own lines.
+_TYPED = {"bg_color": "#FFF8DC"} | _RULED
 _WARNING_COLOUR = "#A33A00"
 _POINTS_IN_A_LINE = 15
 _DIGITS_OF_THE_RANGE = 4  # A prediction is seldom good to more.
 _DIGITS_OF_THE_LEAST = 2  # On a log scale, where the small predictions matter as much as the large.
 # Beyond these, a number is easier to read with an exponent, or does not fit in its cell.
-_MOST_DECIMALS = 6
+_MOST_DECIMALS = 5
 _LARGEST_IN_FULL = 10**7
 
 
@@ -27,7 +28,7 @@ class Looks:
         self.heading_at_right = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "align": "right"})
         self.title = book.add_format({"bold": True})
         self.sentence = book.add_format({"align": "left"})
-        self.paragraph = book.add_format({"text_wrap": True, "valign": "top", "indent": 1})
+        self.paragraph = book.add_format({"text_wrap": True, "align": "left", "indent": 1})
         self.faint = book.add_format({"font_color": "#808080"})
         self.warning = book.add_format({"font_color": _WARNING_COLOUR, "indent": 1})
         self.doubtful = book.add_format({"font_color": _WARNING_COLOUR})
@@ -39,12 +40,12 @@ class Looks:
             pattern = "[h]:mm:ss" if variable.is_clock else "yyyy-mm-dd hh:mm"
         else:
             pattern = "@" if variable.categories else "General"
-        return self._book.add_format(
-            {"num_format": pattern, "align": "right", "valign": "top"} | (_TYPED if typed else {})
-        )
+        return self._book.add_format({"num_format": pattern, "align": "right"} | (_TYPED if typed else {}))
 
     def of_result(self, target: Variable, link: Link, *, bold: bool) -> Any:
-        return self._book.add_format({"num_format": _pattern(target, link), "bg_color": "#E2EEFA", "bold": bold})
+        return self._book.add_format(
+            {"num_format": _pattern(target, link), "bg_color": "#E2EEFA", "bold": bold} | _RULED
+        )
 
 
 def _pattern(target: Variable, link: Link) -> str:
@@ -54,7 +55,7 @@ def _pattern(target: Variable, link: Link) -> str:
     if link.kind == "log" and target.low > link.low:
         decimals = max(decimals, _DIGITS_OF_THE_LEAST - 1 - floor(log10(target.low - link.low)))
     if decimals > _MOST_DECIMALS:
-        return "0.000E+00"
+        return "0.000E+00" if link.kind == "log" else "General"
     in_full = "0." + "0" * decimals if decimals > 0 else "0"
     return f"[>={_LARGEST_IN_FULL}]0.000E+00;{in_full}" if link.kind == "log" else in_full
 

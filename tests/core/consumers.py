@@ -12,12 +12,16 @@ import re
 import runpy
 import shutil
 import subprocess
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from samples import table
 
-from descentlab.data.coding import Standardised
+import descentlab as dl
+from descentlab.data.coding import Linked, Standardised
+from descentlab.data.links import PLAIN, Link
 from descentlab.data.scaling import Scaling
 from descentlab.data.variables import Variable
 from descentlab.model.flags import PROBLEMS, Flag
@@ -72,11 +76,15 @@ def expected(model, raw, suffix=None):
         return Result(model.outputs(raw), flags)
 
 
+def assert_close(found, wanted):
+    """To 1e-9 of each output's usual size, or of its own where that is more, with NaN in the same places."""
+    sizes = np.abs(np.nan_to_num(wanted, posinf=0, neginf=0)).T
+    size = np.array([np.median(own[own > 0]) if own.any() else 1.0 for own in sizes])
+    np.testing.assert_allclose(found / size, wanted / size, rtol=1e-9, atol=1e-9)
+
+
 def assert_agrees(found, wanted):
-    """To 1e-9 of each output's size, with NaN in the same places and the same flags."""
-    size = np.abs(np.nan_to_num(wanted.predictions, posinf=0, neginf=0)).max(axis=0)
-    size[size == 0] = 1
-    np.testing.assert_allclose(found.predictions / size, wanted.predictions / size, rtol=0, atol=1e-9)
+    assert_close(found.predictions, wanted.predictions)
     assert found.flags.tolist() == wanted.flags.tolist()
 
 
@@ -382,3 +390,38 @@ def made_model(*inputs, hidden=(3,), activation="tanh"):
 def made_category(name, *categories, fill=0.0):
     shares = (1 / len(categories),) * len(categories)
     return Variable(name, 0.0, len(categories) - 1.0, "category", "", categories, fill, shares=shares)
+
+
+def linked_case():
+    """A model with a log, a logit, a bounded and a free target, and rows from familiar to absurd.
+
+    Its two numbers go together in training, so that each can be usual in a row that is not.
+    """
+    random = np.random.default_rng(0)
+    heat = random.uniform(0, 10, 600)
+    load = heat + random.normal(0, 0.4, 600)
+    load[::40] = np.nan
+    noisy = heat + random.normal(size=(4, 600)) * (0.1 + heat / 20)
+    targets = {"Rate": np.exp(noisy[0] - 5), "Yield": 100 / (1 + np.exp(5 - noisy[1]))}
+    targets |= {"Wear": np.abs(noisy[2]), "Drift": noisy[3] - 5}
+    inputs = {"Heat": heat, "Load": load, "Metal": random.choice(["iron", "zinc"], 600)}
+    data = dl.prepare(table(**inputs, **targets), target=list(targets), inputs=list(inputs), validation=0.4)
+    model = dl.train(data, hidden=(), max_epochs=3).model
+    links = Link("log", -0.01), Link("logit", -0.5, 100.5), PLAIN, PLAIN
+    bounds = (0.0, None), (0.0, 100.0), (0.0, 12.0), (None, None)
+    coding = Linked(links, Scaling(np.array([0.0, 0, 5, 0]), np.full(4, 3.0)))
+    model = replace(
+        model,
+        coding=coding,
+        targets=tuple(
+            t._replace(floor=low, ceiling=high) for t, (low, high) in zip(model.targets, bounds, strict=True)
+        ),
+    )
+    widened = model.inputs[0]._replace(margin_below=0.25, margin_above=0.5)
+    model = replace(model, inputs=(widened, *model.inputs[1:]))
+    low, high = widened.usual_range
+    rows = [[heat, load, 0] for heat in (0.5, 3, 5, 7, 9.5) for load in (0.5, 3.5, 4.5, 6.5, 9.5)]
+    rows += [[low, 0, 1], [high, 10, 1], [low - 1e-6, 0, 1], [high + 1e-6, 10, 1], [-8, -8, 0], [16, 16, 0]]
+    rows += [[5, 5, -1], [1, 9, -1], [1, np.nan, 0], [5, 5, np.nan], [np.nan] * 3]
+    rows += [[size, size, 0] for size in (1e4, -1e4, 1e200, -1e200)]
+    return model, np.array(rows)

@@ -12,6 +12,7 @@ from consumers import (
     as_cells,
     assert_agrees,
     expected,
+    linked_case,
     made_category,
     made_model,
     require,
@@ -23,6 +24,7 @@ from samples import AWKWARD_NAMES, SINCOS_X, SINCOS_Y, table
 
 import descentlab as dl
 from descentlab.autofit.long_tails import with_long_tails_compressed
+from descentlab.data.links import LARGEST_EXPONENT
 from descentlab.data.variables import Variable
 from descentlab.export import TARGETS
 
@@ -83,6 +85,14 @@ def one_sensor_model():
     return model, np.array([[3], [NAN], [-999], [1e200], [-1e200]])
 
 
+def wide_model():
+    """It has more inputs than an ellipsoid has directions. Rows with their columns shuffled are unfamiliar."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 3)) @ random.normal(size=(3, 45)) + random.normal(0, 0.05, (600, 45))
+    model = dl.train(x, x[:, 0], hidden=(), max_epochs=1).model
+    return model, np.vstack([x[:3], random.permuted(x[:5], axis=0)])
+
+
 @pytest.fixture(scope="module")
 def cases():
     return {
@@ -90,12 +100,26 @@ def cases():
         "plain": plain_model(),
         "gappy": gappy_model(),
         "one sensor": one_sensor_model(),
+        "linked": linked_case(),
+        "wide": wide_model(),
     }
 
 
-@pytest.fixture(params=["awkward", "plain", "gappy", "one sensor"])
+@pytest.fixture(params=["awkward", "plain", "gappy", "one sensor", "linked", "wide"])
 def case(request, cases):
     return cases[request.param]
+
+
+def test_the_cases_reach_what_they_are_for(cases):
+    for name in ("linked", "wide"):
+        model, raw = cases[name]
+        assert {0, dl.Flag.UNFAMILIAR} <= set(expected(model, raw).flags)
+        assert len(model.familiar.maps) > 1
+    model, raw = cases["linked"]
+    predictions = expected(model, raw).predictions
+    assert np.nanmin(predictions[:, :3], axis=0).tolist() == [0, 0, 0]
+    assert np.nanmax(predictions[:, :3], axis=0).tolist() == [np.exp(LARGEST_EXPONENT), 100, 12]
+    assert cases["gappy"][0].familiar is None
 
 
 @pytest.mark.parametrize("suffix", [suffix for suffix in TARGETS if suffix != ".xlsx"])
@@ -158,6 +182,21 @@ def test_a_comment_says_how_to_give_a_time_and_what_the_flags_mean(tmp_path):
     assert "trained from 6:00:00 to 18:00:00, given in days, so that 12:00 is 0.5" in source
     assert "NaN or -999 is taken as 0.5" in source
     assert "4  An input is a category that training never saw." in source
+
+
+@pytest.mark.parametrize("suffix", [".py", ".c", ".m", ".f90"])
+def test_a_comment_gives_bounds_scales_formulas_and_notes_in_short_lines(suffix, cases, tmp_path):
+    model, _ = cases["linked"]
+    inputs = (model.inputs[0]._replace(formula="Power * Time"), *model.inputs[1:])
+    note = "“two\nlines” was set aside. " + "It goes on. " * 30 + "end\\"
+    replace(model, inputs=inputs, notes=(note,)).export(path := tmp_path / f"net{suffix}")
+    lines = path.read_text(encoding="utf-8").split("\n\n")[0].splitlines()[1:]
+    assert all(line[0] in "#/%!" and len(line) <= 120 and not line.endswith("\\") for line in lines)
+    comment = " ".join(word for line in lines for word in line.split()[1:])
+    assert "to be worked out as Power * Time" in comment
+    assert "Yield: learnt on a logit scale, never below 0, never above 100" in comment
+    assert " ".join(note.split()) in comment
+    assert "16 Each input is usual, but no training row has inputs like these." in comment
 
 
 def test_a_name_cannot_open_a_comment_in_preprocessed_fortran(tmp_path):

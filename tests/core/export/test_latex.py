@@ -1,7 +1,9 @@
 """The document compiles, and loses no character of a name."""
 
+from dataclasses import replace
+
 import pytest
-from consumers import made_category, made_model, run
+from consumers import linked_case, made_category, made_model, run
 from samples import AWKWARD_NAMES
 
 from descentlab.data.variables import Variable
@@ -14,6 +16,7 @@ SIGNS = "μ µ ≥ ≤ ° ² ₂ Δ Ω ± × − € ‰ ½ é ß Å ł ð Ж �
 def test_the_document_compiles_with_no_character_lost(engine, tmp_path):
     numbers = [Variable(name, 0.0, 1.0, fill=0.5, knee=1.0, codes=(-999.0,)) for name in (SIGNS, *AWKWARD_NAMES)]
     model = made_model(*numbers, made_category("Size", "≥5", r"\input{x}", 'a--"b"'), activation="logistic")
+    model = replace(model, notes=(r"“50%_a” and \input{x} were set aside.",))
     model.export(tmp_path / "net.tex")
     run(tmp_path, engine, "-halt-on-error", "-no-shell-escape", "net.tex")
     log = (tmp_path / "net.log").read_text(encoding="utf-8", errors="replace")
@@ -21,6 +24,16 @@ def test_the_document_compiles_with_no_character_lost(engine, tmp_path):
     assert "Overfull" not in log
     assert "the font has no character U+6E29" in log
     assert "U+03BC" not in log
+
+
+def test_links_and_bounds_fit_the_page_and_the_words_say_what_the_equations_cannot_tell(tmp_path):
+    model, _ = linked_case()
+    model.export(tmp_path / "net.tex")
+    run(tmp_path, "pdflatex", "-halt-on-error", "-no-shell-escape", "net.tex")
+    assert "Overfull" not in (tmp_path / "net.log").read_text(encoding="utf-8", errors="replace")
+    assert "unfamiliar combination of inputs, which these equations do not tell" in (tmp_path / "net.tex").read_text(
+        "utf-8"
+    )
 
 
 def test_signs_become_commands():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from consumers import BY_SUFFIX, Result, assert_agrees, expected, made_category, made_model
+from consumers import BY_SUFFIX, Result, assert_agrees, assert_close, expected, linked_case, made_category, made_model
 
 from descentlab.data.variables import Variable
 from descentlab.export import c, elementwise, evaluate, excel_columns, fortran, latex, matlab, onnx, python
@@ -24,6 +24,14 @@ def test_the_program_gives_what_the_model_gives(activation):
     np.testing.assert_array_equal(vectors["flag"], model.input_flags(raw))
     np.testing.assert_array_equal(vectors[program.row_flags.vector.name][:, 0], model.row_flags(raw))
     np.testing.assert_allclose(vectors["y"], model.outputs(raw), rtol=1e-12)
+
+
+def test_a_prediction_does_not_pay_for_the_row_s_flags():
+    model, raw = linked_case()
+    program = program_of(model)
+    vectors = evaluate.evaluate([*program.preparing, *program.predicting], {"x": raw})
+    assert program.nearest.result.name not in vectors
+    assert_close(vectors["y"], expected(model, raw).predictions)
 
 
 def test_every_language_spells_every_primitive():

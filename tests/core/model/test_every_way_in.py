@@ -42,15 +42,20 @@ class Case:
 
     def _model(self, numbers):
         columns = {}
+        common = numbers.normal(50, 10, 80)  # The numbers go together, so that some new rows are unfamiliar.
         for name in self.random.sample(["Load", "Heat input", "x1", "x2"], self.random.randint(1, 3)):
-            columns[name] = numbers.normal(50, 10, 80).round(2)
+            columns[name] = (common + numbers.normal(0, 3, 80)).round(2)
         for i, words in enumerate(self.random.sample(VOCABULARIES, self.random.randint(1, 2))):
             columns[f"Grade {i}"] = numbers.choice(words, 80)
         targets = {f"Wear {i}": numbers.normal(size=80) for i in range(self.random.randint(1, 2))}
+        coding = self.random.choice(["plain", "log", "logit"])
+        if coding != "plain":
+            targets = {name: 100 / (1 + np.exp(values)) for name, values in targets.items()}
         data = dl.prepare(
             table(**columns, **targets),
             target=list(targets),
             inputs=list(columns),
+            coding=coding,
             missing_inputs=self.random.choice(["fill", "fill", "drop"]),
         )
         hidden = self.random.choice([(), (3,), (4, 2)])
@@ -100,6 +105,7 @@ def cases():
 def test_the_cases_hold_every_kind_of_doubt(cases):
     flags = np.concatenate([case.truth.flags for case in cases])
     assert all((flags & flag).any() for flag in (dl.Flag.OUTSIDE, dl.Flag.MISSING, dl.Flag.UNKNOWN, dl.Flag.UNFAMILIAR))
+    assert {case.model.coding.link_of(0).kind for case in cases} == {"plain", "log", "logit"}
     assert (flags == 0).sum() > 20
     assert any(np.isnan(case.truth.predictions).any() for case in cases)
 

@@ -10,7 +10,8 @@ from descentlab.common.errors import DataError
 LinkKind = Literal["plain", "log", "logit"]
 
 LARGEST_EXPONENT = 340.0  # Its exponential can still be squared.
-_LEAST = 1e-150  # Stands for a value beyond a link's ends, such as a test row may have.
+_LEAST = 1e-150
+_LEAST_SHARE = 1e-10
 # A link is tried if the large values, or odds, are this many times the small ones. On real tables that span less, the
 # logarithm predicts the small values a little better, and the large ones much worse.
 _LEAST_RATIO = 40.0
@@ -27,11 +28,16 @@ class Link(NamedTuple):
     low: float = 0.0
     high: float = 0.0
 
+    @property
+    def least(self) -> float:
+        """No value counts as nearer than this to an end. A share that rounds to the whole would have no interval."""
+        return _LEAST_SHARE * (self.high - self.low) if self.kind == "logit" else _LEAST
+
     def apply(self, values: Floats) -> Floats:
         if self.kind == "plain":
             return values
-        linked: Floats = np.log(np.maximum(values - self.low, _LEAST))
-        return linked if self.kind == "log" else linked - np.log(np.maximum(self.high - values, _LEAST))
+        linked: Floats = np.log(np.maximum(values - self.low, self.least))
+        return linked if self.kind == "log" else linked - np.log(np.maximum(self.high - values, self.least))
 
     def undo(self, linked: Floats) -> Floats:
         if self.kind == "plain":

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from descentlab.data.links import _LEAST, LARGEST_EXPONENT, Link
+from descentlab.data.links import LARGEST_EXPONENT, Link
 from descentlab.data.variables import Variable
 from descentlab.export.formulas import Formula, Vector, any_of, call, over, plus, times, where
 from descentlab.model.flags import Flag
@@ -97,10 +97,10 @@ def linked(value: Formula, link: Link) -> Formula:
     """As `Link.apply`."""
     if link.kind == "plain":
         return value
-    above = call("log", call("max", plus(value, -link.low), _LEAST))
+    above = call("log", call("max", plus(value, -link.low), link.least))
     if link.kind == "log":
         return above
-    return call("subtract", above, call("log", call("max", call("subtract", link.high, value), _LEAST)))
+    return call("subtract", above, call("log", call("max", call("subtract", link.high, value), link.least)))
 
 
 def unlinked(value: Formula, link: Link) -> Formula:

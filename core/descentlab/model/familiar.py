@@ -22,7 +22,7 @@ _ROWS_PER_DIRECTION = 6
 _FEWEST_IN_A_CLUSTER = 8
 _MOST_CLUSTERS = 8
 _SORTING_ROUNDS = 8
-# Each direction of each cluster is a column of the workbook. Only the leading directions of wide tables are kept.
+# An ellipsoid grows with the square of its directions, so only the leading ones of a wide table are kept.
 _MOST_DIRECTIONS = 40
 
 # Variances that every cluster gets in addition: a share of the whole table's, so that clusters meet;

@@ -81,6 +81,13 @@ def test_predictions_and_intervals_keep_to_natural_bounds(fit, kind, ceiling):
     assert ((low >= 0) & (low <= model.predict(X)) & (model.predict(X) <= high) & (high <= ceiling)).all()
 
 
+def test_a_share_that_rounds_to_the_whole_still_has_a_wide_interval_far_away():
+    x = np.linspace(0, 10, 60)
+    y = 100 / (1 + np.exp(5 - x + 0.1 * np.random.default_rng(0).normal(size=60)))
+    low, high = dl.train(prepared({"x": x, "y": y}, coding="logit"), hidden=()).model.predict_interval([45.0, 400.0])
+    assert (high - low > 90).all()
+
+
 def test_each_choice_can_be_overruled():
     x = np.linspace(0.01, 1, 60)
     line = dl.autofit(x, 2 * x, bounded=False, coding="plain")

@@ -13,6 +13,7 @@ _DISTANCES = 5_000_000
 _SMALLEST_CELL = 128
 _DISTANCES_AT_ONCE = 250_000  # They stay in the processor's cache.
 _ROWS_THAT_SHOW_WIDTH = 64
+_CUTS_TRIED = 200
 
 
 class Neighbours(NamedTuple):
@@ -56,7 +57,13 @@ def _cells(points: Floats, rows: Indices, is_wanted: Mask, largest: int) -> Iter
         yield rows
         return
     widest = points[rows[:: len(rows) // _ROWS_THAT_SHOW_WIDTH]].std(axis=0).argmax()
-    half = len(rows) // 2
-    ranked = rows[points[rows, widest].argpartition(half)]
+    places = points[rows, widest]
+    # The cut goes through the widest gap near the middle, so that it seldom parts close neighbours.
+    room = min(_CUTS_TRIED, len(rows) // 8)
+    middle = slice(len(rows) // 2 - room, len(rows) // 2 + room)
+    order = places.argpartition([middle.start, middle.stop])
+    order[middle] = order[middle][places[order[middle]].argsort()]
+    half = middle.start + 1 + int(np.diff(places[order[middle]]).argmax())
+    ranked = rows[order]
     yield from _cells(points, ranked[:half], is_wanted, largest)
     yield from _cells(points, ranked[half:], is_wanted, largest)

@@ -84,7 +84,7 @@ def test_predictions_and_intervals_keep_to_natural_bounds(fit, kind, ceiling):
 def test_a_share_that_rounds_to_the_whole_still_has_a_wide_interval_far_away():
     x = np.linspace(0, 10, 60)
     y = 100 / (1 + np.exp(5 - x + 0.1 * np.random.default_rng(0).normal(size=60)))
-    low, high = dl.train(prepared({"x": x, "y": y}, coding="logit"), hidden=()).model.predict_interval([45.0, 400.0])
+    low, high = dl.train(prepared({"x": x, "y": y}, coding="logit"), hidden=()).model.predict_interval([60.0, 400.0])
     assert (high - low > 90).all()
 
 

@@ -47,7 +47,7 @@ def _follows_its_past(target: Column, times: list[Column]) -> bool:
     if target.kind != "number":
         return False
     try:
-        values = target.values[timeline(times, len(target.values)).order]
+        values = target.values[timeline(times, len(target.values), ~target.missing).order]
     except DataError:
         return False
     values = values[~np.isnan(values)]

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.common.arrays import Mask
 from descentlab.common.errors import DataError
 from descentlab.data.keys import content_keys
 from descentlab.data.months import are_years, is_unnamed
@@ -64,8 +65,9 @@ _FEWEST_ROW_NUMBERS = 5
 # Ids are nearly all distinct. Without a name, they are known by having five digits or more.
 _DISTINCT_SHARE_OF_IDS = 0.9
 _LEAST_UNNAMED_ID = 10_000
-# Columns that are not the time mostly repeat a value within this many rows.
+# Columns that are not the time mostly repeat their values within this many rows.
 _OPENING_ROWS = 200
+_LEAST_SHARE_OF_NEW_TIMES = 0.6
 
 # A series with fewer rows is better fitted as a curve over time.
 _SHORTEST_SERIES = 30
@@ -213,7 +215,7 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
 def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:
     if not (are_years(column) or _is_named_as_time(column)):
         return False
-    follows = abs(_correlation(column.values, axis.slots.astype(np.float64))) > _SAME_AS_TIME
+    follows = abs(_correlation(column.values, np.where(axis.slots < 0, np.nan, axis.slots))) > _SAME_AS_TIME
     return follows or calendar_part(column) == "year"
 
 
@@ -224,6 +226,26 @@ def _counts_rows(column: Column) -> bool:
 
 def _find_time(table: Table, usable: list[Column]) -> tuple[list[Column], TimeAxis | None]:
     """The fewest columns that make a regular axis."""
+    for columns in time_candidates(table, usable):
+        if not _starts_with_repeats(columns):
+            try:
+                return list(columns), time_axis(columns, _full_rows(table, usable))
+            except DataError:
+                continue
+    return [], None
+
+
+def _full_rows(table: Table, usable: list[Column]) -> Mask:
+    """Until the target is known, the rows that have as many numbers as most do stand for those that have it."""
+    gaps = np.zeros(table.n_rows, np.intp)
+    for column in usable:
+        if column.kind == "number":
+            gaps += column.missing
+    return gaps <= np.median(gaps)
+
+
+def time_candidates(table: Table, usable: list[Column]) -> list[tuple[Column, ...]]:
+    """The columns, alone or together, that may give the time."""
     parts = _calendar_columns(table)
     candidates = []
     for order in (("date", "clock"), ("date",), ("year", "month", "day", "clock"), ("year", "quarter")):
@@ -237,13 +259,7 @@ def _find_time(table: Table, usable: list[Column]) -> tuple[list[Column], TimeAx
         is_leading_year = column is table.columns[0] and is_unnamed(column) and are_years(column)
         if column.kind == "time" or is_named or is_leading_year:
             candidates.append([column])
-    for columns in dict.fromkeys(map(tuple, candidates)):
-        if not _starts_with_repeats(columns):
-            try:
-                return list(columns), time_axis(columns)
-            except DataError:
-                continue
-    return [], None
+    return list(dict.fromkeys(map(tuple, candidates)))
 
 
 def _calendar_columns(table: Table) -> dict[str, Column]:
@@ -267,7 +283,8 @@ def _calendar_columns(table: Table) -> dict[str, Column]:
 def _starts_with_repeats(columns: tuple[Column, ...]) -> bool:
     """A quick way to rule columns out as the time, without sorting a million rows."""
     known = np.flatnonzero(~columns[0].missing[:_OPENING_ROWS])
-    return len(set(zip(*(column.values[known].tolist() for column in columns), strict=True))) < len(known)
+    times = set(zip(*(column.values[known].tolist() for column in columns), strict=True))
+    return len(times) < _LEAST_SHARE_OF_NEW_TIMES * len(known)
 
 
 def _targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
@@ -354,8 +371,8 @@ def _smoothness(values: NDArray[np.float64]) -> float:
 def _is_smooth(column: Column, axis: TimeAxis) -> bool:
     if column.kind != "number":
         return False
-    values = column.values[np.argsort(axis.slots, kind="stable")]
-    return _smoothness(values) > _SMOOTH
+    order = np.argsort(axis.slots, kind="stable")
+    return _smoothness(column.values[order[axis.slots[order] >= 0]]) > _SMOOTH
 
 
 def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:

@@ -19,7 +19,7 @@ from descentlab.data.repeats import Repeats, find_repeats
 from descentlab.data.roles import Role
 from descentlab.data.series import Timeline, any_lag, timeline, unbroken
 from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares, split_keys
-from descentlab.data.time_axis import joined_times
+from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
 
@@ -92,9 +92,16 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
     by_role = ByRole.of(table, recipe)
     _check_roles(by_role, recipe)
     check_no_leak(by_role.inputs, by_role.targets, recipe)
-    line = timeline(by_role.times, table.n_rows) if recipe.series else None
+    measured = np.any([~target.missing for target in by_role.targets], axis=0)
+    line = timeline(by_role.times, table.n_rows, np.asarray(measured)) if recipe.series else None
     order = line.order if line else _table_order(by_role.times, recipe, table.n_rows)
-    sieve = _Sieve(len(order), table.n_rows)
+    odd = odd_rows(by_role.times, order).tolist()
+    sieve = _Sieve(len(order), table.n_rows - len(odd))
+    if odd:
+        sieve.notes.append(
+            f"Left out {counted(len(odd), 'row')} where the time repeats or lies between the regular ones: "
+            f"{rows_named(table, odd)}."
+        )
     excluded = excluded_rows(table, recipe)[order]
     if line:
         sieve.usable &= ~excluded

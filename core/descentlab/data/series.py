@@ -23,9 +23,15 @@ class Timeline(NamedTuple):
     step: TimeStep
 
 
-def timeline(time_columns: Sequence[Column], rows: int) -> Timeline:
-    """With no time column, the rows are taken to be evenly spaced and in order."""
-    axis = time_axis(time_columns or [Column("Row", "number", np.arange(1.0, rows + 1))])
+def timeline(time_columns: Sequence[Column], rows: int, measured: Mask | None = None) -> Timeline:
+    """With no time column, the rows are taken to be evenly spaced and in order.
+
+    `measured` says which rows have the target. If it is given, a few rows off the grid are left out, and not refused.
+    """
+    if time_columns:
+        axis = time_axis(time_columns, measured)
+    else:
+        axis = time_axis([Column("Row", "number", np.arange(1.0, rows + 1))])
     order = np.flatnonzero(axis.slots >= 0)
     order = order[axis.slots[order].argsort(kind="stable")]
     return Timeline(axis.name, order, axis.slots[order], axis.values[order], axis.step)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.common.arrays import Indices, Mask
 from descentlab.common.errors import DataError
+from descentlab.data.strays import DRIFT_IN_DAYS, JITTER, SHORTEST_MONTH_IN_DAYS, day_of_month, ways_to_thin
 from descentlab.reading.calendar import TIME_OF_DAY, calendar_days, month_named
 from descentlab.reading.table import Column
 
@@ -45,14 +48,9 @@ _COMMON_YEAR = 2001
 
 # A daily reading may come some hours early. Shorter steps than this are not steps of the calendar.
 _SHORTEST_DAY = np.timedelta64(20, "h")
-# The first, the middle or the last working day of a month moves by a few days, which may also shorten a step.
-_DRIFT_IN_DAYS = 5
-_SHORTEST_MONTH_IN_DAYS = 25
 # From Friday to Monday is this many days.
 _DAYS_OVER_A_WEEKEND = 3
 
-# The usual step may be jittered by this share of itself.
-_JITTER = 0.3
 # Where most steps are gaps, they must be multiples of the shortest to within this share of it.
 _SLACK_AMONG_GAPS = 0.02
 # A step is believed if it occurs this often, and if nearly all the others are multiples of it.
@@ -115,7 +113,7 @@ class TimeStep:
 
 @dataclass(frozen=True, eq=False)
 class TimeAxis:
-    """Consecutive samples have `slots` that differ by 1, and a row whose time is missing has -1."""
+    """Consecutive samples have `slots` that differ by 1, and a row whose time is missing or odd has -1."""
 
     name: str
     values: NDArray[Any]
@@ -123,14 +121,34 @@ class TimeAxis:
     step: TimeStep
 
 
-def time_axis(columns: Sequence[Column]) -> TimeAxis:
-    """The axis that the columns with the time role make together."""
+def time_axis(columns: Sequence[Column], measured: Mask | None = None) -> TimeAxis:
+    """The axis that the columns with the time role make together.
+
+    `measured` says which rows have the target. If it is given, a few rows may lie off the grid, and get no slot.
+    """
     name, values = joined_times(columns)
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < 2:
         raise DataError(f'"{name}" has fewer than two times.')
     if not (values[known[1:]] > values[known[:-1]]).all():
         known = known[np.argsort(values[known], kind="stable")]
+    for kept in () if measured is None else ways_to_thin(values[known], measured[known]):
+        with suppress(DataError):
+            return _axis_through(known[kept], name, values)
+    return _axis_through(known, name, values)
+
+
+def odd_rows(columns: Sequence[Column], on_grid: Indices) -> Indices:
+    """The rows that have a time, but are not among those `on_grid`."""
+    if not columns or len(on_grid) == len(columns[0].values):
+        return np.arange(0)
+    is_odd = ~np.isnan(joined_times(columns)[1])
+    is_odd[on_grid] = False
+    return np.flatnonzero(is_odd)
+
+
+def _axis_through(known: Indices, name: str, values: NDArray[Any]) -> TimeAxis:
+    """The axis on which all these rows lie. They are in the order of their times."""
     times = values[known]
     if (repeats := times[1:][times[1:] == times[:-1]]).size:
         raise DataError(
@@ -237,15 +255,13 @@ def _calendar_grid(times: NDArray[Any]) -> tuple[TimeStep, NDArray[np.int64]] | 
         return None
     days = times.astype("M8[D]")
     apart = np.diff(days).astype(np.int64)
-    if apart.min() >= _SHORTEST_MONTH_IN_DAYS:
+    if apart.min() >= SHORTEST_MONTH_IN_DAYS:
         months = days.astype("M8[M]")
         leaps = np.diff(months).astype(np.int64)
-        day = (days - months).astype(np.int64) + 1
-        is_month_end = (days + 1).astype("M8[M]") > months
-        day[is_month_end] = 31
+        day = day_of_month(days)
         # Equal steps that drift through the month, as steps of four weeks do, are not months.
         by_weeks = len(apart) > 2 and np.ptp(apart) == 0 and np.ptp(day) > 0
-        if leaps.min() > 0 and np.ptp(day) <= _DRIFT_IN_DAYS and not by_weeks:
+        if leaps.min() > 0 and np.ptp(day) <= DRIFT_IN_DAYS and not by_weeks:
             size = int(np.gcd.reduce(leaps))
             return TimeStep("month", size, int(np.bincount(day).argmax())), leaps // size
     elif apart.min() == 1 and apart.max() >= _DAYS_OVER_A_WEEKEND and np.is_busday(days).all():
@@ -257,7 +273,7 @@ def _even_grid(times: NDArray[Any], name: str) -> tuple[TimeStep, NDArray[np.int
     """A step of fixed length, and the number of such steps from each time to the next."""
     are_dates = times.dtype.kind == "M"
     apart = np.diff(times) / np.timedelta64(1, "s") if are_dates else np.diff(times)
-    for guess, slack in ((np.median(apart), _JITTER), (apart.min(), _SLACK_AMONG_GAPS)):
+    for guess, slack in ((np.median(apart), JITTER), (apart.min(), _SLACK_AMONG_GAPS)):
         single = apart[np.abs(apart - guess) < guess / 2]
         is_countable = apart.max() / 10**_TRUSTED_DIGITS < guess
         if len(single) < _LEAST_SHARE_OF_SINGLE_STEPS * len(apart) or not is_countable:

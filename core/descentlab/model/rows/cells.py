@@ -1,5 +1,6 @@
 """One column of given values, read as the input that the model knows it to be."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,17 @@ from descentlab.common.errors import DataError
 from descentlab.data.variables import Variable, encode
 from descentlab.model.rows.spellings import Spellings
 from descentlab.reading.calendar import TIME_OF_DAY
-from descentlab.reading.notes import Notes
+from descentlab.reading.notes import Notes, listed
 from descentlab.reading.table import Column
 from descentlab.reading.values.dates import dates_in_numbers
-from descentlab.reading.values.known_kinds import Writing, means_missing, read_numbers, read_times, without_dittos
+from descentlab.reading.values.known_kinds import (
+    Writing,
+    means_missing,
+    read_numbers,
+    read_time_part,
+    read_times,
+    without_dittos,
+)
 from descentlab.reading.workbook.sheets import written
 
 # Stands in a raw matrix for a cell that is there but cannot be read, until the rows are complete.
@@ -21,6 +29,7 @@ UNREADABLE = np.inf
 _DAYS_FROM_1900_TO_1970 = 25_569  # Spreadsheets count days from the end of 1899.
 # Six digits are a month such as 202401, and eight a date. No count of days is that large.
 _LEAST_DATE_IN_DIGITS = 100_001
+_ROWS_NAMED = 30
 
 
 def raw_column(variable: Variable, column: Column, writing: Writing, notes: Notes) -> Floats:
@@ -29,6 +38,16 @@ def raw_column(variable: Variable, column: Column, writing: Writing, notes: Note
     if variable.kind == "time":
         return _days(variable, column, writing, notes)
     return _numbers(variable, column, writing, notes)
+
+
+def time_part(column: Column, writing: Writing, notes: Notes) -> Column:
+    """A given column that holds a series' time, or a part of it."""
+    return read_time_part(column.name, as_text(column.values), writing, notes) if column.kind == "text" else column
+
+
+def rows_of_the_data(rows: Sequence[int]) -> str:
+    """Given rows for a sentence, counted from 1. Their lines are not known."""
+    return f"row{'s' * (len(rows) > 1)} {listed([row + 1 for row in rows], _ROWS_NAMED)} of the data"
 
 
 def as_text(values: NDArray[Any]) -> list[str]:

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Mask
 from descentlab.common.errors import DataError
+from descentlab.common.wording import counted
 from descentlab.data.from_arrays import as_numbers
 from descentlab.data.months import stack_months
 from descentlab.data.series import Timeline, timeline
+from descentlab.data.time_axis import odd_rows
 from descentlab.data.variables import Variable
-from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column
+from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column, rows_of_the_data, time_part
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
@@ -23,7 +25,7 @@ from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.reader import read
 from descentlab.reading.table import Column, Table
-from descentlab.reading.values.known_kinds import Writing, read_time_part
+from descentlab.reading.values.known_kinds import Writing
 from descentlab.reading.verbatim import Cells, read_cells
 
 if TYPE_CHECKING:
@@ -117,8 +119,10 @@ def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Row
     raw, faults = _read_columns(given, found, writing, notes)
     raw = completed(variables, given, raw)
     if makes_lags and model.series_end:
-        line = _timeline(model.series_end, columns, len(raw), writing, notes)
-        raw = _lagged(model.inputs, dict(zip((v.column for v in variables), raw.T, strict=True)), line)
+        sources = dict(zip((v.column for v in variables), raw.T, strict=True))
+        measured = np.any([np.isfinite(sources[target.column]) for target in model.targets], axis=0)
+        line = _timeline(model.series_end, columns, np.asarray(measured), writing, notes)
+        raw = _lagged(model.inputs, sources, line)
     return _rows(raw, faults, notes)
 
 
@@ -184,19 +188,23 @@ def _rows(raw: Floats, faults: list[str], notes: Notes) -> Rows:
     return Rows(raw, unreadable, tuple(faults), tuple(dict.fromkeys(note.text for note in notes.assumptions)))
 
 
-def _timeline(series_end: SeriesEnd, columns: Sequence[Column], count: int, writing: Writing, notes: Notes) -> Timeline:
+def _timeline(
+    series_end: SeriesEnd, columns: Sequence[Column], measured: Mask, writing: Writing, notes: Notes
+) -> Timeline:
     """The order of the rows of a series, which must have the step that the model was trained on."""
     by_name = {loosely(column.name): column for column in columns}
     given = [by_name[loosely(name)] for name in series_end.time_columns if loosely(name) in by_name]
     if len(given) < len(series_end.time_columns):
         notes.add(f"There is no “{series_end.time_name}”, so the rows were taken to be in order and without gaps.")
     if not given or len(given) < len(series_end.time_columns):
-        return timeline([], count)
-    times = [
-        read_time_part(column.name, as_text(column.values), writing, notes) if column.kind == "text" else column
-        for column in given
-    ]
-    line = timeline(times, count)
+        return timeline([], len(measured))
+    times = [time_part(column, writing, notes) for column in given]
+    line = timeline(times, len(measured), measured)
+    if odd := odd_rows(times, line.order).tolist():
+        notes.add(
+            f"Left out {counted(len(odd), 'row')} where the time repeats or lies between the regular ones: "
+            f"{rows_of_the_data(odd)}."
+        )
     if not abs(line.step.length / series_end.step.length - 1) < _STEP_TOLERANCE:
         raise DataError(
             f"The model was trained on a series with steps of {series_end.step}, but these are {line.step}."

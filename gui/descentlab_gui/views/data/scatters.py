@@ -62,7 +62,7 @@ class Scatters:
         return _side(self._target, 2**0.5)  # With the same step on both axes, each cell would be a diagonal line.
 
     def _time(self) -> _Side:
-        line = timeline(self._times, self._table.n_rows)
+        line = timeline(self._times, self._table.n_rows, ~self._target.missing)
         places = np.full(self._table.n_rows, np.nan)
         places[line.order] = encode(line.times)
         return _Side(Axis(line.name, time=line.times.dtype.kind == "M"), places, line.order)

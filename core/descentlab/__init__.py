@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from descentlab.data.by_name import prepare
     from descentlab.data.formula import Formula
     from descentlab.data.months import stack_months
+    from descentlab.data.spreading import spread_series
     from descentlab.model.flags import Flag
     from descentlab.model.model import Model
     from descentlab.network.losses import loss
@@ -54,6 +55,7 @@ __all__ = [
     "read_table",
     "register",
     "save_project",
+    "spread_series",
     "stack_months",
     "train",
 ]
@@ -80,6 +82,7 @@ _HOMES = {
     "read_table": "reading.reader",
     "register": "api",
     "save_project": "project.from_runs",
+    "spread_series": "data.spreading",
     "stack_months": "data.months",
     "train": "api",
 }

@@ -14,6 +14,9 @@ from descentlab.data.leaks import with_usual_roles
 from descentlab.data.months import stack_months
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role, guess_roles
+from descentlab.data.spread_table import LongLayout, SpreadTable
+from descentlab.data.spreading import as_names
+from descentlab.data.when_to_spread import spread_if_meant
 from descentlab.reading.table import Table
 
 _NAMES_SUGGESTED = 12
@@ -67,6 +70,9 @@ def prepare(
     find_repeats    Whether copies, and rows that are nearly the same, are held out only together.
     bounded         Whether predictions keep to the target's natural bounds, such as 0 for a count.
 
+    A long table of several series is first spread, as by `spread_series`, unless `series` is False. `group` then
+    names the columns that tell the series apart, and a name such as "Sales" stands for all the columns made from it.
+
     >>> data = dl.prepare(dl.built_in_table("sunspots"), target="Sunspots", inputs=[], time="Year", lags=12)
     >>> data.targets[0].name, len(data.inputs)
     ('Sunspots', 12)
@@ -75,11 +81,30 @@ def prepare(
         raise DataError(f"prepare takes what read_table gives, not a {type(table).__name__}.")
     if target is None and inputs is None and time is None:
         table = stack_months(table) or table
+    excluded = tuple(exclude) if isinstance(exclude, Iterable) else (exclude,)
+    is_series = bool(series) or (lags, input_lags, horizon) != (None, None, None)
+    # An empty list of times asks for the rows in their order. Weights and a split are given to the long rows.
+    may_spread = series is not False and (time is None or len(time) > 0) and (is_series or not (weight or split))
+    if may_spread:
+        layout = LongLayout(as_names(target), as_names(time), as_names(group))
+        # Where rows are held out at random, a time beside a group has no other use.
+        is_meant = is_series or bool(time and group and shuffle)
+        made = spread_if_meant(table, layout, excluded, is_series=is_meant)
+        if not isinstance(made, SpreadTable) or isinstance(table, SpreadTable):
+            table = made
+        elif is_meant or not set(made.layout.by) & set(as_names(inputs)):
+            inputs = None if inputs is None else _still_there(as_names(inputs), table, made)
+            table = made
+            excluded = ()
+            group = None
+    if isinstance(table, SpreadTable):
+        target = None if target is None else table.names_for(as_names(target))
+        inputs = None if inputs is None else table.names_for(as_names(inputs))
     # A column such as Count, or one that was added, might be guessed to be the target.
     unweighted = original(_without(_without(table, weight), group))
     guess = guess_roles(unweighted)
     if series is None:
-        series = guess.series or (lags, input_lags, horizon) != (None, None, None)
+        series = guess.series or is_series
     given: dict[Role, str | Sequence[str] | None] = {
         "target": target,
         "input": inputs,
@@ -94,7 +119,7 @@ def prepare(
     roles = _roles(guessed, named, series)
     recipe = Recipe(
         roles=with_usual_roles(table, roles) if inputs is None else roles,
-        excluded=tuple(exclude) if isinstance(exclude, Iterable) else (exclude,),
+        excluded=excluded,
         series=series,
         lags=guess.lags if lags is None else lags,
         input_lags=input_lags,
@@ -111,6 +136,13 @@ def prepare(
         bounded=bounded,
     )
     return from_recipe.prepare(table, recipe)
+
+
+def _still_there(names: Sequence[str], long: Table, wide: SpreadTable) -> list[str]:
+    """The names, without those of columns that spreading used up or left out with a note."""
+    own = {column.name for column in wide.columns}
+    gone = {column.name for column in long.columns if not own.issuperset(wide.names_for([column.name]))}
+    return [name for name in names if name not in gone]
 
 
 def _without(table: Table, names: str | Sequence[str] | None) -> Table:

@@ -9,6 +9,7 @@ from descentlab.data.leaks import is_made_from, sources_of
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role
 from descentlab.data.series import timeline
+from descentlab.data.spread_table import SpreadTable
 from descentlab.reading.table import Column, Table
 
 # As when roles are first guessed, a series has this many rows, and this correlation with its previous value.
@@ -22,6 +23,10 @@ def with_target(table: Table, recipe: Recipe, target: Column) -> Recipe:
     if [column for column, role in before.items() if role == "target"] == [target]:
         return recipe
     roles = {column: _role_beside(target, column, role) for column, role in before.items()}
+    if isinstance(table, SpreadTable) and recipe.series:
+        # The future of the other series is no better known than that of the new target.
+        others = set(table.targets) - {target.name}
+        return replace(recipe, roles=tuple("ignored" if c.name in others else role for c, role in roles.items()))
     times = [column for column, role in roles.items() if role == "time"]
     if "input" not in roles.values():
         series = recipe.series

@@ -11,6 +11,7 @@ from descentlab.common.arrays import Mask
 from descentlab.common.errors import DataError
 from descentlab.data.keys import content_keys
 from descentlab.data.months import are_years, is_unnamed
+from descentlab.data.spread_table import SpreadTable
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
@@ -70,7 +71,7 @@ _OPENING_ROWS = 200
 _LEAST_SHARE_OF_NEW_TIMES = 0.6
 
 # A series with fewer rows is better fitted as a curve over time.
-_SHORTEST_SERIES = 30
+SHORTEST_SERIES = 30
 # A target is smooth if it is correlated this much with its previous value.
 _SMOOTH = 0.7
 # Where no column is the time, more evidence is needed: a long record of a few inputs, all of them smoother still.
@@ -102,12 +103,14 @@ class Guess:
 
 
 def guess_roles(table: Table) -> Guess:
+    if isinstance(table, SpreadTable) and (guess := _guess_for_spread(table)):
+        return guess
     roles: dict[Column, Role] = dict.fromkeys(table.columns, "ignored")
-    usable = [column for column in table.columns if _varies(column)]
+    usable = [column for column in table.columns if varies(column)]
     if split := next(filter(_is_split, usable), None):
         roles[split] = "split"
         usable.remove(split)
-    timing, axis = _find_time(table, usable)
+    timing, axis = find_time(table, usable)
     rest = [column for column in usable if column.kind != "time" and column not in timing]
     group = next((column for column in table.columns if column not in timing and _is_group(column)), None)
     labels = [column for column in rest if column is group or _is_label(column, table, axis)]
@@ -141,6 +144,28 @@ def guess_roles(table: Table) -> Guess:
     return Guess(tuple(roles.values()), series, _lags(targets[0], axis))
 
 
+def _guess_for_spread(table: SpreadTable) -> Guess | None:
+    """Every series is a target. None if the table has lost them or its time."""
+    names = set(table.targets)
+    targets = [column for column in table.columns if column.name in names]
+    timing = [column for column in table.columns if column.name in table.layout.time]
+    if not (targets and timing):
+        return None
+    try:
+        axis = time_axis(timing, np.asarray(np.any([~target.missing for target in targets], axis=0)))
+    except DataError:
+        axis = None  # Preparing the data will say what is wrong with the times.
+    roles: dict[Column, Role] = dict.fromkeys(table.columns, "ignored")
+    for column in table.columns:
+        if varies(column) and not _is_label(column, table, axis):
+            roles[column] = "split" if _is_split(column) else "input"
+    splits = [column for column, role in roles.items() if role == "split"]
+    roles.update(dict.fromkeys(splits[1:], "ignored"))
+    roles.update(dict.fromkeys(timing, "time"))
+    roles.update(dict.fromkeys(targets, "target"))
+    return Guess(tuple(roles.values()), True, _lags(_fullest(targets), axis))
+
+
 def _is_about_a_value(column: Column, measures: list[Column]) -> bool:
     """Whether a column is the spread, the count or the flag of another."""
     name = words_of(column.name)
@@ -153,7 +178,7 @@ def _is_about_a_value(column: Column, measures: list[Column]) -> bool:
     return not rest or any(rest <= set(words_of(other.name).split()) for other in measures if other is not column)
 
 
-def _is_named_as_time(column: Column) -> bool:
+def is_named_as_time(column: Column) -> bool:
     return bool(_TIME.fullmatch(subject_of(column.name)) or _TIME_STEP.fullmatch(words_of(column.name)))
 
 
@@ -164,7 +189,7 @@ def _sampled(column: Column) -> Column:
     return Column(column.name, column.kind, column.values[::stride])
 
 
-def _varies(column: Column) -> bool:
+def varies(column: Column) -> bool:
     """Whether a column is neither free text, mostly empty nor constant."""
     if column.kind == "text" or _sampled(column).missing.mean() > _MOST_MISSING:
         return False
@@ -213,7 +238,7 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
 
 
 def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:
-    if not (are_years(column) or _is_named_as_time(column)):
+    if not (are_years(column) or is_named_as_time(column)):
         return False
     follows = abs(_correlation(column.values, np.where(axis.slots < 0, np.nan, axis.slots))) > _SAME_AS_TIME
     return follows or calendar_part(column) == "year"
@@ -224,7 +249,7 @@ def _counts_rows(column: Column) -> bool:
     return start[0] in (0, 1) and len(start) >= _FEWEST_ROW_NUMBERS and bool((np.diff(start) == 1).all())
 
 
-def _find_time(table: Table, usable: list[Column]) -> tuple[list[Column], TimeAxis | None]:
+def find_time(table: Table, usable: list[Column]) -> tuple[list[Column], TimeAxis | None]:
     """The fewest columns that make a regular axis."""
     for columns in time_candidates(table, usable):
         if not _starts_with_repeats(columns):
@@ -255,7 +280,7 @@ def time_candidates(table: Table, usable: list[Column]) -> list[tuple[Column, ..
         if order[0] in parts or is_typical_year:
             candidates += [chain[:length] for length in range(1, len(chain) + 1)]
     for column in usable:
-        is_named = column.kind == "number" and _is_named_as_time(column)
+        is_named = column.kind == "number" and is_named_as_time(column)
         is_leading_year = column is table.columns[0] and is_unnamed(column) and are_years(column)
         if column.kind == "time" or is_named or is_leading_year:
             candidates.append([column])
@@ -332,8 +357,8 @@ def _is_series(
     values = target.values
     if not inputs:
         has_curve = any(column.kind == "number" for column in timing + labels)
-        return len(values) >= _SHORTEST_SERIES or not has_curve
-    if len(values) < _SHORTEST_SERIES:
+        return len(values) >= SHORTEST_SERIES or not has_curve
+    if len(values) < SHORTEST_SERIES:
         return False
     if axis is not None:
         return _is_smooth(target, axis)

@@ -86,8 +86,8 @@ def _on_months(times: NDArray[Any], measured: Mask, distinct: NDArray[Any]) -> I
     day = day_of_month(times.astype("M8[D]"))
     misfits = np.abs(day - _commonest(day[measured]))
     fits = misfits <= DRIFT_IN_DAYS
-    months = times.astype("M8[M]").astype(np.int64)
-    leaps = np.diff(np.unique(months[fits & measured]))
+    months: NDArray[np.int64] = times.astype("M8[M]").astype(np.int64)
+    leaps: NDArray[Any] = np.diff(np.unique(months[fits & measured]))
     if not len(leaps):
         return None
     phases = months % _commonest(leaps)
@@ -101,7 +101,7 @@ def _on_even_steps(times: NDArray[Any], measured: Mask, distinct: NDArray[Any]) 
     step = np.sort(apart)[len(apart) // 2]
     positions = (times - times[0]) / step
     leaps = np.diff(positions)
-    rows = np.arange(len(times))
+    rows: Indices = np.arange(len(times))
     if leaps.min() < 1 - JITTER or _off_whole(leaps).max() > JITTER:
         jitter = float(np.median(_off_whole(apart / step)))
         tolerance = float(np.clip(_JITTERS_ALLOWED * jitter, _LEAST_TOLERANCE, JITTER))

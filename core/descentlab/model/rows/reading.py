@@ -19,6 +19,7 @@ from descentlab.data.time_axis import odd_rows
 from descentlab.data.variables import Variable
 from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column, rows_of_the_data, time_part
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
+from descentlab.model.rows.long import may_be_long, widened
 from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
 from descentlab.reading.notes import Notes
@@ -65,15 +66,29 @@ def read_rows(model: "Model", given: Any) -> Rows:
 def open_rows(
     model: "Model", path: Path, options: ReadOptions, progress: Callable[[float], None] | None = None
 ) -> Cells | Table:
-    """A file's cells as they came or, for a series with a column for each month, that series."""
+    """A file's cells as they came or, for a series with a column for each month, that series.
+
+    Long rows of several series come back spread, so that there is one row for each prediction.
+    """
 
     def wanted(names: Sequence[str]) -> bool:
         return _can_make(model.inputs, names) or (bool(model.series_end) and _can_make(_sources(model.inputs), names))
 
-    cells = read_cells(path, wanted, options, progress)
-    if model.series_end and not wanted([column.name for column in cells.table.columns]):
+    cells = read_cells(path, lambda names: wanted(names) or may_be_long(model, names), options, progress)
+    found = [column.name for column in cells.table.columns]
+    if may_be_long(model, found) and not wanted(found):
+        notes = Notes(cells.writing.options)
+        columns = _spread(model, cells.table.columns, cells.writing, notes)
+        table = Table(tuple(columns), cells.table.name, (*cells.table.notes, *(n.text for n in notes.assumptions)))
+        return Cells(table, tuple(column.name for column in columns), cells.writing)
+    if model.series_end and not wanted(found):
         return stack_months(read(path, options, progress=progress).table) or cells
     return cells
+
+
+def _spread(model: "Model", columns: Sequence[Column], writing: Writing, notes: Notes) -> list[Column]:
+    needed = to_read(_sources(model.inputs), [column.name for column in columns])
+    return widened(model, [variable.column for variable in needed], columns, writing, notes)
 
 
 def _can_make(variables: Sequence[Variable], names: Sequence[str]) -> bool:
@@ -111,6 +126,9 @@ def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Row
     notes = Notes(writing.options)
     names = [column.name for column in columns]
     makes_lags = model.series_end is not None and not _can_make(model.inputs, names)
+    if makes_lags and may_be_long(model, names):
+        columns = _spread(model, columns, writing, notes)
+        names = [column.name for column in columns]
     variables = _sources(model.inputs) if makes_lags else model.inputs
     given = to_read(variables, names)
     found = find(given, columns)

@@ -83,7 +83,11 @@ def _table_lines(source: Source) -> list[str]:
     if not (table := _table(source)):
         return [TABLE_UNKNOWN]
     added = [["table", repr(column.name), repr(column.formula)] for column in added_columns(source.table)]
-    return [f"table = {table}", *(f"table = {_call('add_column', arguments, {})}" for arguments in added)]
+    lines = [f"table = {table}"]
+    if source.spread:
+        layout = {role: list(names) for role, names in source.spread._asdict().items()}
+        lines.append(f"table = {_call('spread_series', ['table'], layout)}")
+    return [*lines, *(f"table = {_call('add_column', arguments, {})}" for arguments in added)]
 
 
 def _table(source: Source) -> str:

@@ -18,18 +18,23 @@ from descentlab.data.leaks import usual_role, with_usual_roles
 from descentlab.data.months import stack_months
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role, guess_roles
+from descentlab.data.spread_table import LongLayout, SpreadTable
+from descentlab.data.spreading import spread
+from descentlab.data.when_to_spread import spread_if_meant
 from descentlab.network.architecture import Architecture
 from descentlab.optimise.methods.auto import Auto
 from descentlab.optimise.optimiser import Optimiser
 from descentlab.optimise.stopping import Stopping
 from descentlab.problems.network_fit import NetworkFit, fit_of, usual_decay
-from descentlab.reading.options import Reading, ReadOptions
+from descentlab.reading.options import Assumption, Reading, ReadOptions
 from descentlab.reading.reader import read
 from descentlab.reading.table import Column, Table
 from descentlab.training.experiment import Experiment
 from descentlab_resources import FOLDER
 
 BUILT_IN = ("sincos", "sunspots")
+# What is done to a table once it is read: whatever seems meant (True), nothing (False), or this spreading.
+Reshaping = bool | LongLayout
 
 
 class FileStamp(NamedTuple):
@@ -63,7 +68,19 @@ class Source:
     @property
     def stacked(self) -> bool:
         """Whether columns of months were stacked into one series after reading."""
-        return self.reading is not None and len(original(self.table).notes) > len(self.reading.assumptions)
+        if self.reading is None or self.spread:
+            return False
+        return len(original(self.table).notes) > len(self.reading.assumptions)
+
+    @property
+    def spread(self) -> LongLayout | None:
+        """The long table's layout, if it was spread into a column for each series."""
+        return self.table.layout if isinstance(self.table, SpreadTable) else None
+
+    @property
+    def reshaping(self) -> Reshaping:
+        """What gives another reading of the file the same shape."""
+        return self.spread or self.stacked
 
 
 @dataclass(frozen=True)
@@ -156,14 +173,29 @@ def _sunspots() -> tuple[tuple[Column, ...], Recipe]:
 
 
 def read_source(
-    origin: Path | bytes, options: ReadOptions, progress: Callable[[float], None] | None = None, stack: bool = True
+    origin: Path | bytes,
+    options: ReadOptions,
+    progress: Callable[[float], None] | None = None,
+    reshape: Reshaping = True,
 ) -> Source:
     """A file, or pasted bytes."""
     pasted = origin if isinstance(origin, bytes) else b""
     stamp = FileStamp.of(origin) if isinstance(origin, Path) else None
     reading = read(origin, options, name="Pasted table" if pasted else "", progress=progress)
-    table = (stack_months(reading.table) if stack else None) or reading.table
+    table = _reshaped(reading.table, reshape)
+    if table.columns is reading.table.columns:
+        # Any further note says why the table was not spread, and must not pass for one on stacked months.
+        further = map(Assumption, table.notes[len(reading.table.notes) :])
+        reading = replace(reading, table=table, assumptions=(*reading.assumptions, *further))
     return Source(table, reading=reading, asked=options, path="" if pasted else str(origin), pasted=pasted, stamp=stamp)
+
+
+def _reshaped(table: Table, reshape: Reshaping) -> Table:
+    if isinstance(reshape, LongLayout):
+        own = {column.name for column in table.columns}
+        if own.issuperset([*reshape.target, *reshape.time, *reshape.by]):
+            return spread(table, reshape)
+    return (stack_months(table) or spread_if_meant(table)) if reshape else table
 
 
 def suggested(source: Source) -> Setup:

@@ -11,6 +11,7 @@ from descentlab.data.added_columns import add_column, added_columns
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role
 from descentlab.data.same_rows import on_same_lines, with_same_content
+from descentlab.data.spread_table import SpreadTable
 from descentlab.project.setup import Setup, Source, suggested
 from descentlab.reading.table import Column, Table
 
@@ -26,10 +27,16 @@ def carried_over(source: Source, before: Setup, reloading: bool) -> Carried:
     """In `reloading` the file has changed. Otherwise it is being read in another way, or made from another formula."""
     table, changes = _with_added_columns(source.table, before.source.table)
     source = replace(source, table=table)
-    recipe = _recipe_after_reload(source, before) if reloading else _recipe_after_correction(source, before)
+    # Neither the rows nor the columns of a long table are those of the spread one.
+    is_reshaped = source.spread != before.source.spread
+    if is_reshaped:
+        recipe = _guessed_afresh(source, before.recipe)
+    else:
+        recipe = _recipe_after_reload(source, before) if reloading else _recipe_after_correction(source, before)
+        recipe = _with_new_series(table, before, recipe)
     if reloading:
         changes += _changed_columns(before, table, recipe)
-    excluded = _same_rows(before, source)
+    excluded = () if is_reshaped else _same_rows(before, source)
     if (lost := len(before.recipe.excluded) - len(excluded)) > 0:
         was, it_is = ("was", "it is") if lost == 1 else ("were", "they are")
         changes.insert(0, f"{counted(lost, 'excluded row')} {was} changed or removed, so {it_is} no longer excluded.")
@@ -98,6 +105,19 @@ def _recipe_after_correction(source: Source, before: Setup) -> Recipe:
         return fresh
     guessed: list[Role] = ["ignored" if role == "target" else role for role in fresh.roles]
     return replace(before.recipe, roles=tuple(role or guess for role, guess in zip(kept, guessed, strict=True)))
+
+
+def _with_new_series(table: Table, before: Setup, recipe: Recipe) -> Recipe:
+    """If every series of a long table was a target, so is one that has joined them."""
+    old = before.source.table
+    if not (isinstance(table, SpreadTable) and isinstance(old, SpreadTable)):
+        return recipe
+    were_targets = {each.name for each, role in zip(old.columns, before.recipe.roles, strict=True) if role == "target"}
+    if not were_targets.issuperset(old.targets):
+        return recipe
+    targets = set(table.targets)
+    given = zip(table.columns, recipe.roles, strict=True)
+    return replace(recipe, roles=tuple("target" if column.name in targets else role for column, role in given))
 
 
 def _guessed_afresh(source: Source, recipe: Recipe) -> Recipe:

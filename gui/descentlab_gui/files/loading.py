@@ -13,10 +13,14 @@ from PySide6.QtWidgets import QWidget
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
+from descentlab.data.added_columns import original
 from descentlab.data.formula import Formula
-from descentlab.project.setup import Setup, Source, built_in, read_source, suggested
+from descentlab.data.spread_table import LongLayout
+from descentlab.data.spreading import spread
+from descentlab.project.setup import Reshaping, Setup, Source, built_in, read_source, suggested
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab_gui.files.carrying_over import Carried, carried_over, is_same_file, is_same_table
+from descentlab_gui.files.spread_offer import SpreadOffer
 from descentlab_gui.files.watching import FileWatch
 from descentlab_gui.state.jobs import Job, Work
 from descentlab_gui.state.workspace import Workspace
@@ -30,7 +34,7 @@ class _Request(NamedTuple):
     origin: Path | bytes
     options: ReadOptions
     purpose: Literal["open", "correct", "reload"]
-    stack: bool = True
+    reshape: Reshaping = True
     keeps_last_line: bool = False  # Whether the person has been asked about it since the file changed.
 
     @property
@@ -55,6 +59,7 @@ class Loader(QObject):
         self._window = window
         self.job = Job(self)
         self.watch = FileWatch(workspace, self)
+        SpreadOffer(workspace, self.spread, self).said.connect(self.refused)
         self.name = ""
         self.share = 0.0
         self._waiting: Callable[[], object] | None = None
@@ -95,16 +100,31 @@ class Loader(QObject):
         else:
             self.refused.emit("There is nothing to paste. Copy some cells of a spreadsheet first.", [])
 
-    def read_again(self, options: ReadOptions, stack: bool = True) -> None:
+    def read_again(self, options: ReadOptions, reshape: Reshaping = True) -> None:
         """With corrections. Settings are kept, and so is the role of each column that comes out the same."""
         source = self._workspace.setup.source
-        self._read(_Request(source.pasted or Path(source.path), options, "correct", stack))
+        self._read(_Request(source.pasted or Path(source.path), options, "correct", reshape))
 
     def reload(self) -> None:
         """Read the file as it is now, with the same corrections and settings."""
         if self.can_reload:
             source = self._workspace.setup.source
-            self._read(_Request(Path(source.path), source.asked or ReadOptions(), "reload", source.stacked))
+            self._read(_Request(Path(source.path), source.asked or ReadOptions(), "reload", source.reshaping))
+
+    def spread(self, layout: LongLayout) -> None:
+        """Give each series of the open long table a column of its own. The file is not needed for that."""
+        before = self._workspace.setup
+
+        def work(_: Checkpoint) -> Carried:
+            source = replace(before.source, table=spread(original(before.source.table), layout))
+            return carried_over(source, before, reloading=False)
+
+        def deliver(carried: Carried) -> None:
+            if self._workspace.setup.source is before.source:
+                self._adopt(*carried)
+                self._workspace.view_wanted.emit("Data")
+
+        self._start(before.source.table.name, work, deliver, self._failed)
 
     def use_formula(self, formula: Formula | None = None) -> None:
         before = self._workspace.setup
@@ -127,7 +147,7 @@ class Loader(QObject):
                 self.share = share
                 checkpoint()
 
-            source = read_source(request.origin, request.options, progress, request.stack)
+            source = read_source(request.origin, request.options, progress, request.reshape)
             if request.purpose == "open":
                 return Carried(suggested(source))
             if not (request.keeps_last_line or is_same_file(before.source, source)):
@@ -193,7 +213,7 @@ def _check_nothing_is_cut_off(request: _Request, old: Source, new: Source, progr
         return
     try:
         whole = read_source(
-            request.origin, replace(request.options, last_line=_BEYOND_ANY_FILE), progress, request.stack
+            request.origin, replace(request.options, last_line=_BEYOND_ANY_FILE), progress, request.reshape
         )
         if whole.table.n_rows <= new.table.n_rows:
             return

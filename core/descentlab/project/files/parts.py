@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from descentlab.data.added_columns import added_columns, original
 from descentlab.data.column_formula import ColumnFormula
 from descentlab.data.formula import Formula
+from descentlab.data.spread_table import LongLayout, SpreadTable
 from descentlab.network.architecture import Architecture
 from descentlab.optimise.driver import Record
 from descentlab.optimise.history import COLUMNS, History, Snapshot, Trail
@@ -35,6 +36,7 @@ def source(source: Source, store: Store) -> dict[str, Any]:
         "empty": table.empty,
         "lines": None if table.lines is None else store(table.lines),
         "columns": [_column(column, store) for column in table.columns],
+        "spread": table.layout._asdict() | {"labels": table.labels} if isinstance(table, SpreadTable) else None,
         "built_in": source.built_in,
         "formula": source.formula and source.formula.to_dict(),
         "path": source.path,
@@ -63,6 +65,9 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
         raise ValueError("a table's lines do not match its rows")
     table = Table(columns, str(stored["name"]), notes, empty, bool(stored["built_in"] or stored["formula"]), lines)
     _check_formulas(table)
+    # A project from before long tables were spread has no such entry.
+    if stored.get("spread"):
+        table = _as_spread(table, stored["spread"])
     if stored["built_in"] in BUILT_IN:
         ours = built_in(stored["built_in"]).source
         if [c.values.tolist() for c in ours.table.columns] == [c.values.tolist() for c in original(table).columns]:
@@ -80,6 +85,14 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
     )
     made = Reading(table, tuple(map(str, reading["sheets"])), ReadOptions.from_dict(reading["used"]), assumptions)
     return replace(found, reading=made, asked=ReadOptions.from_dict(stored["asked"]))
+
+
+def _as_spread(table: Table, stored: Any) -> SpreadTable:
+    layout = LongLayout(*(tuple(map(str, stored[role])) for role in LongLayout._fields))
+    labels = tuple(map(str, stored["labels"]))
+    if not (labels and all(layout)):
+        raise ValueError("a spread table does not say what it was made from")
+    return SpreadTable(table.columns, table.name, table.notes, layout=layout, labels=labels)
 
 
 def _check_formulas(table: Table) -> None:

@@ -106,7 +106,7 @@ class ColumnList(ResultTable):
         self.kind_lists[i] = kind
         role.choose(setup.recipe.roles[i])
         kind.choose(column.kind)
-        kind.setEnabled(setup.source.reading is not None and not (setup.source.stacked or column.formula))
+        kind.setEnabled(setup.source.reading is not None and not (setup.source.reshaping or column.formula))
         self.setItemWidget(item, _ROLE_COLUMN, role)
         self.setItemWidget(item, _KIND_COLUMN, kind)
 

@@ -45,11 +45,13 @@ class AssumptionList(NoteList):
         offers: dict[str, Offer] = {}
         for assumption in source.reading.assumptions if source.reading else ():
             if assumption.undo:
-                undo = partial(self._loader.read_again, assumption.undo, source.stacked)
+                undo = partial(self._loader.read_again, assumption.undo, source.reshaping)
                 offers[assumption.text] = Offer(assumption.undo_label, _READ_AGAIN, undo)
-        if source.stacked:
-            unstack = partial(self._loader.read_again, source.asked or ReadOptions(), stack=False)
-            offers[texts[-1]] = Offer("Keep the columns", _READ_AGAIN, unstack)
+        if source.reading and source.reshaping:
+            as_read = partial(self._loader.read_again, source.asked or ReadOptions(), reshape=False)
+            # The first note after those of the reading says how the table was reshaped.
+            for text in texts[len(source.reading.assumptions) :][:1]:
+                offers[text] = Offer("Keep the rows" if source.spread else "Keep the columns", _READ_AGAIN, as_read)
         for text in texts:
             yield Note(text, (offers[text],) if text in offers else ())
 

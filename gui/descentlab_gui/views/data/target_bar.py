@@ -63,5 +63,6 @@ def _inputs_in_words(recipe: Recipe) -> str:
     count = recipe.roles.count("input")
     if not recipe.series:
         return counted(count, "input")
-    past = "its last value" if recipe.lags == 1 else f"its last {recipe.lags:,} values"
+    whose = "their" if recipe.roles.count("target") > 1 else "its"
+    past = f"{whose} last value" if recipe.lags == 1 else f"{whose} last {recipe.lags:,} values"
     return f"{past} and {counted(count, 'input')}" if count else past

@@ -114,7 +114,7 @@ class DataView(View):
         self.new_column.insert(item.text(0))
 
     def _read_again(self, options: ReadOptions) -> None:
-        self._loader.read_again(options, self.workspace.setup.source.stacked)
+        self._loader.read_again(options, self.workspace.setup.source.reshaping)
 
     def _change_kind(self, name: str, kind: Any) -> None:
         asked = self.workspace.setup.source.asked or ReadOptions()

@@ -45,6 +45,26 @@ def specimens_without_ids(random, size):
     return specimens(random, size, with_id=False)
 
 
+def curves(random, size):
+    """Each mix is tested at several ages, and nothing names the mixes."""
+    ages = np.array([1.0, 2, 3, 5, 7, 14, 21, 28])[: random.integers(5, 9)]
+
+    def measured(count):
+        mixes = random.uniform(size=(count, 2)).round(3)
+        heights = 30 + 10 * mixes[:, 0] + 4 * random.normal(size=count)
+        X = np.column_stack([mixes.repeat(len(ages), axis=0), np.tile(ages, count)])
+        return named(X, heights.repeat(len(ages)) + 5 * np.log(X[:, 2]) + 0.3 * random.normal(size=len(X)))
+
+    return Case(measured(20 * size), measured(NEW_ROWS // 2))
+
+
+def calibration(random, size):
+    """A few standards, each measured several times. New rows lie between them."""
+    X = np.array([1.0, 2, 5, 10, 20, 50]).repeat(3 * size)[:, None]
+    new = random.uniform(1, 50, (NEW_ROWS, 1))
+    return Case(*(named(each, 10 + 2 * each[:, 0] + 0.3 * random.normal(size=len(each))) for each in (X, new)))
+
+
 def factorial(random, size):
     levels = [(2, 2), (3, 3), (2, 2, 2), (3, 4), (3, 3, 2), (5,)][random.integers(6)]
     settings = np.array(list(np.ndindex(*levels)), float)
@@ -121,6 +141,17 @@ def slipped(random, y):
     return y, rows
 
 
-CLEAN = (copies, specimens, specimens_without_ids, factorial, decades, amounts, counts, percentages)
+CLEAN = (
+    copies,
+    specimens,
+    specimens_without_ids,
+    curves,
+    factorial,
+    calibration,
+    decades,
+    amounts,
+    counts,
+    percentages,
+)
 PEAKS = (peak, peak_in_one_of_five, bump)
 TO_SPOIL = (wave, five_inputs, amounts, decades, peak)

@@ -1,8 +1,8 @@
 """Which rows repeat each other. A model that is judged on repeats of its training rows seems far better than it is.
 
-Rows are repeats if they share a group, or have the same inputs, or very nearly. A designed experiment is the
-exception. It has so few settings that none can be spared from training, and new rows are expected at those settings
-too. There, only copies of a whole row are repeats.
+Rows are repeats if they share a group, or have the same inputs, or very nearly, or are one specimen's curve, such as
+its strength at several ages. A designed experiment is the exception. It has so few settings that none can be spared
+from training, and new rows are expected at those settings too. There, only copies of a whole row are repeats.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,9 @@ from descentlab.common.wording import counted
 from descentlab.data.decision import Decision
 from descentlab.data.keys import content_keys, count_distinct, labels_of
 from descentlab.data.neighbours import nearest
+from descentlab.data.sweeps import differ_plainly, swept_inputs
 from descentlab.data.variables import encode
+from descentlab.reading.notes import listed
 from descentlab.reading.table import Column
 
 # With fewer sets of repeats than this, too little would be left to learn from when some are held out.
@@ -74,10 +76,22 @@ def find_repeats(inputs: Sequence[Column], targets: Sequence[Column], group: Col
 
 def _inferred(inputs: Sequence[Column], targets: Sequence[Column]) -> Repeats:
     rows = len(targets[0].values)
-    alone = Repeats(np.arange(rows))
     exact = labels_of(content_keys([column.values for column in inputs], rows))
     points = _points(inputs)
-    settings = _with_near_ones(exact, points, _points(targets))
+    outcomes = _points(targets)
+    settings = _with_near_ones(exact, points, outcomes)
+    curves = _curves(inputs, points, outcomes, settings)
+    if curves.decisions:
+        return curves
+    found = _by_settings(inputs, targets, points, exact, settings)
+    return found._replace(notes=found.notes or curves.notes)
+
+
+def _by_settings(
+    inputs: Sequence[Column], targets: Sequence[Column], points: Floats, exact: Indices, settings: Indices
+) -> Repeats:
+    rows = len(settings)
+    alone = Repeats(np.arange(rows))
     if _count(settings) == rows:
         return alone
     alike = "the same inputs" if _count(settings) == _count(exact) else "the same inputs, or very nearly"
@@ -92,6 +106,28 @@ def _inferred(inputs: Sequence[Column], targets: Sequence[Column]) -> Repeats:
     note = (
         f"The inputs take only {counted(_count(settings), 'setting')}, as in a designed experiment. "
         "The scores and intervals are for new rows at such settings."
+    )
+    return alone._replace(notes=(note,))
+
+
+def _curves(inputs: Sequence[Column], points: Floats, outcomes: Floats, settings: Indices) -> Repeats:
+    everyone = np.arange(len(settings))
+    alone = Repeats(everyone)
+    if not (swept := swept_inputs(inputs)):
+        return alone
+    is_swept = np.array([column in swept for column in inputs])
+    fixed = [column for column in inputs if column not in swept]
+    curves = labels_of(content_keys([column.values for column in fixed], len(settings)))
+    curves = _joined(len(settings), np.r_[everyone, everyone], np.r_[_firsts(curves), _firsts(settings)])
+    if _is_design(curves, points[:, ~is_swept], fixed):
+        return alone
+    names = listed([f"“{column.name}”" for column in swept])
+    is_number = np.array([column.values.dtype != object for column in inputs])
+    if differ_plainly(curves, settings, points[:, is_swept], points[:, is_number & ~is_swept], outcomes):
+        return _kept_together(curves, f"differ only in {names}") or alone
+    note = (
+        f"Many rows differ only in {names}, and are held out one by one. The error may be larger where the "
+        "other inputs are new too. A group column would measure that."
     )
     return alone._replace(notes=(note,))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from descentlab.common.arrays import Mask
 from descentlab.common.errors import DataError
-from descentlab.data.keys import content_keys
+from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.spread_table import SpreadTable
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
@@ -52,6 +52,10 @@ _GROUP = re.compile(
 # Fewer groups are more likely the levels of an input, and too few to hold some out.
 _FEWEST_GROUPS = 8
 _LARGEST_GROUP = 0.3  # As a share of the rows.
+# These may also name a real input. They are groups where another column describes each of them.
+_MAYBE_GROUP = re.compile(r"(mix|mixture|formulation|recipe|blend|coupon|melt)( (no|nr|num|number|name|code))?")
+# The bookkeeping of a designed experiment.
+_DESIGN_ORDER = re.compile(r"(std|standard|run) ?order")
 _SPLIT_WORDS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|holdout|")
 
 # A long column is judged by about this many rows, so that guessing stays quick.
@@ -112,7 +116,7 @@ def guess_roles(table: Table) -> Guess:
         usable.remove(split)
     timing, axis = find_time(table, usable)
     rest = [column for column in usable if column.kind != "time" and column not in timing]
-    group = next((column for column in table.columns if column not in timing and _is_group(column)), None)
+    group = next((column for column in table.columns if column not in timing and _is_group(column, rest)), None)
     labels = [column for column in rest if column is group or _is_label(column, table, axis)]
     # Where nothing was measured, a label or the time itself is all that there is to predict.
     measures = [column for column in rest if column not in labels] or labels[-1:] or timing[-1:]
@@ -204,14 +208,24 @@ def _is_split(column: Column) -> bool:
     )
 
 
-def _is_group(column: Column) -> bool:
-    if column.kind == "time" or not _GROUP.fullmatch(words_of(column.name)):
+def _is_group(column: Column, others: list[Column]) -> bool:
+    name = words_of(column.name)
+    is_named = _GROUP.fullmatch(name) or (_MAYBE_GROUP.fullmatch(name) and _is_described(column, others))
+    if column.kind == "time" or not is_named:
         return False
     values = column.values[~column.missing]
     if column.kind == "number" and (values % 1 > 0).any():
         return False
     sizes = np.unique(content_keys([values], len(values)), return_counts=True)[1]
     return len(sizes) >= _FEWEST_GROUPS and 1 < sizes.max() <= _LARGEST_GROUP * len(values)
+
+
+def _is_described(column: Column, others: list[Column]) -> bool:
+    """Whether some other column of numbers has one value for each of its own."""
+    keys = content_keys([column.values[:_SAMPLE]], len(column.values[:_SAMPLE]))
+    count = count_distinct(keys)
+    numbers = (other.values[:_SAMPLE] for other in others if other is not column and other.kind == "number")
+    return any(count_distinct(keys ^ stirred(content_keys([own], len(keys)), 1)) == count for own in numbers)
 
 
 def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
@@ -224,6 +238,8 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
     if (values % 1 > 0).any():
         return False
     name = words_of(column.name)
+    if _DESIGN_ORDER.fullmatch(name):
+        return True
     is_named_as_id = _ID.fullmatch(name) is not None
     is_first = column is table.columns[0]
     is_unnamed_first = is_first and is_unnamed(column)

@@ -19,6 +19,7 @@ from descentlab.autofit.decays import (
 )
 from descentlab.autofit.ensemble import Found, averaged, best_together, found_of, mean_prediction
 from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
+from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
 from descentlab.autofit.second_look import care_at_second_sight
 from descentlab.common.cancelling import Checkpoint, never_cancel
@@ -66,6 +67,8 @@ _MOST_WEIGHTS_PER_VALUE = 4
 _TAILS_ALLOWANCE = 1.02
 # More epochs for a design are given up once they leave its score above this share of what it was.
 _RESTED = 0.97
+# Among many networks, one beats a true plane on a few settings by luck, and then wanders between those settings.
+_GAIN_BEYOND_LUCK = 0.4
 
 _SMALL_SIZES = 1, 2, 3, 4, 6, 8
 # A small network may have this much more squared error than a larger one, and still be preferred.
@@ -165,9 +168,10 @@ class Search:
         leader = min(networks, key=lambda candidate: candidate.score)
         networks += try_sharp(folds, leader, partial(self._judge, folds, "Shapes"), lambda: self._work_left(folds))
         waiting = list(_OTHER_SHAPES)
+        least_gain = _GAIN_BEYOND_LUCK if plane_suffices(plain.x, plain.y) else CLEAR_GAIN
         while True:
             chosen = best_together(folds, [linear, *networks])
-            has_gained = folds.error(mean_prediction(chosen)) < (1 - CLEAR_GAIN) * plain.error(plain_linear.predicted)
+            has_gained = folds.error(mean_prediction(chosen)) < (1 - least_gain) * plain.error(plain_linear.predicted)
             if has_gained:
                 self.best = averaged(folds, chosen)
             if not (more := self._try_more(folds, networks, waiting)):
@@ -204,7 +208,7 @@ class Search:
     def _find_small(self, folds: Folds, linear: Candidate) -> Found:
         """The smallest single network that is nearly as good as the best of them."""
         found = [linear]
-        for units in _SMALL_SIZES:
+        for units in () if plane_suffices(folds.x, folds.y) else _SMALL_SIZES:
             design = Design(Shape((units,), "tanh"), min(candidate.score for candidate in found))
             found.append(self._follow_decay(folds, "Small", self._judge(folds, "Small", design))[0])
             # Growing ends when a size loses to one that is two or more steps smaller.

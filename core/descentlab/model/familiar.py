@@ -37,6 +37,7 @@ _INSIDE = 0.99  # The share of held-out rows.
 _ALLOWANCE = 1.05  # On the radius.
 _FEW_SETS = 5  # The farthest of n sets of rows is not the farthest that will come, so the radius gains this over n.
 _JUST_INSIDE = 0.99
+_CLEARLY_NARROWER = 0.1  # A region is, if it leaves out this share of the rows.
 _ROWS_AT_ONCE = 20_000
 
 
@@ -54,9 +55,26 @@ class Familiar(NamedTuple):
 
 
 def familiar_inputs(dataset: Dataset) -> Familiar | None:
-    """None for a series, and for so few rows that their mean would nearly be one of them."""
+    """None for a series, and for so few rows that their mean would nearly be one of them.
+
+    If some target was measured in only a part of the table's region, then only that part is familiar.
+    """
+    if dataset.series:
+        return None
     rows = dataset.split.training
-    if dataset.series or len(rows) < _FEWEST_IN_A_CLUSTER:
+    narrowest = _around(dataset, rows)
+    most_outside = _CLEARLY_NARROWER
+    some = rows[:: len(rows) // _SAMPLE + 1]
+    for is_known in ~np.isnan(take(dataset.y, rows)).T:
+        if is_known.mean() < 1 - _CLEARLY_NARROWER and (own := _around(dataset, rows[is_known])):
+            outside = float((own.remoteness(dataset.network_inputs(dataset.raw[some])) > 1).mean())
+            if outside > most_outside:
+                narrowest, most_outside = own, outside
+    return narrowest
+
+
+def _around(dataset: Dataset, rows: Indices) -> Familiar | None:
+    if len(rows) < _FEWEST_IN_A_CLUSTER:
         return None
     sample = rows[:: len(rows) // _SAMPLE + 1]
     sample = sample[np.unique(content_keys(dataset.raw[sample].T, len(sample)), return_index=True)[1]]

@@ -77,3 +77,15 @@ def test_examples_look_like_the_rows_and_are_none_of_them():
     assert not (examples[:, 1] % 1).any()
     assert not model.flags(examples).any()
     assert not np.isin(examples[:, 0], X[:, 0]).any()
+
+
+def test_where_a_target_was_never_measured_is_unfamiliar():
+    X = np.random.default_rng(0).uniform(size=(200, 2))
+    columns = {"a": X[:, 0], "b": X[:, 1], "y1": X.sum(axis=1)}
+
+    def flags(is_missing):
+        made = table(**columns, y2=np.where(is_missing, np.nan, X[:, 0] - X[:, 1]))
+        return dl.train(dl.prepare(made, target=["y1", "y2"]), max_epochs=1).model.flags([[0.2, 0.5], [0.9, 0.5]])
+
+    assert flags(X[:, 0] > 0.5).tolist() == [0, 16]
+    assert flags(np.arange(200) % 2 == 0).tolist() == [0, 0]

@@ -66,7 +66,7 @@ def prepare(
     missing_inputs  "fill" with the median or commonest value, or "drop" the row.
     scaling         Whether to bring inputs and targets to mean 0 and deviation 1 on the training rows.
     coding          Whether the network learns the target itself ("plain"), its "log" or its "logit"; or "auto".
-    drop_wild       Whether a target that is far from what all the other rows suggest is left out.
+    drop_wild       Whether a target or an input that is far from what all the other rows suggest is left out.
     find_repeats    Whether copies, and rows that are nearly the same, are held out only together.
     bounded         Whether predictions keep to the target's natural bounds, such as 0 for a count.
 

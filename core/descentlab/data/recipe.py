@@ -75,8 +75,8 @@ class Recipe(Options):
     )
     drop_wild: bool = option(
         True,
-        "Leave out wild targets",
-        "Leave out a target that is far from what all the other rows suggest, as when a decimal point was lost.",
+        "Leave out wild values",
+        "Leave out a value that is far from what all the other rows suggest, as when a decimal point was lost.",
         rare=True,
     )
     find_repeats: bool = option(

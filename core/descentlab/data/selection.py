@@ -14,6 +14,7 @@ from descentlab.data.dataset import check_row_weights
 from descentlab.data.decision import Decision
 from descentlab.data.keys import Keys, content_keys
 from descentlab.data.leaks import check_no_leak
+from descentlab.data.lone_inputs import lone_values
 from descentlab.data.recipe import Recipe
 from descentlab.data.repeats import Repeats, find_repeats
 from descentlab.data.roles import Role
@@ -140,7 +141,31 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
         keys[learnt], repeats = _keys(table, by_role, recipe, order[rows[learnt]])
     notes = (*sieve.notes, *repeats.notes)
     # Excluded rows leave only now, so that every other row keeps its part.
-    return Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
+    selection = Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
+    looks_for_slips = recipe.drop_wild and not (recipe.series or table.textbook)
+    return _without_lone_inputs(selection, table, by_role) if looks_for_slips else selection
+
+
+def _without_lone_inputs(selection: Selection, table: Table, by_role: ByRole) -> Selection:
+    """Test rows that a split column names are all kept."""
+    rows = selection.order[selection.rows]
+    learnt = selection.split.pooled().training
+    left_out = np.zeros(len(rows), bool)
+    decisions = []
+    for column in by_role.inputs:
+        if column.kind != "number":
+            continue
+        lone = lone_values(column.values[rows], learnt)
+        if by_role.splits:
+            lone[selection.split.test] = False
+        if own := tuple(sorted(rows[lone & ~left_out].tolist())):
+            text = (
+                f"Left out {counted(len(own), 'row')} where “{column.name}” is far from all its other values: "
+                f"{rows_named(table, own)}."
+            )
+            decisions.append(Decision(text, "Keep wild values", {"drop_wild": False}, own))
+            left_out |= lone
+    return selection._replace(decisions=(*selection.decisions, *decisions)).without(left_out)
 
 
 def excluded_rows(table: Table, recipe: Recipe) -> Mask:

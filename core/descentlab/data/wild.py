@@ -90,7 +90,21 @@ def wild_among(misses: Misses, least: float, doubt: Floats | float = 0.0) -> Mas
     rows = np.flatnonzero(wild)
     for inputs in (everywhere, *(inputs for inputs in crowded if len(inputs))):
         wild[rows[_borne_out(misses._replace(x=misses.x[:, inputs]), suspects, rows, twins)]] = False
-    return wild & ~_usual_for_their_category(misses, wild)
+    return wild & ~_usual_for_their_category(misses, wild) & ~_runaways(misses, suspects)
+
+
+def _runaways(misses: Misses, suspects: Mask) -> Mask:
+    """The last two rows of an input's range, if they are missed on one side, and the last by more."""
+    errors = misses.actual - misses.predicted
+    real = np.zeros_like(suspects)
+    for values in (*misses.x.T, *-misses.x.T):
+        if not suspects[values.argmax()]:
+            continue
+        third, inner, outer = np.argpartition(values, [-3, -2, -1])[-3:]
+        are_last = values[third] < values[inner] < values[outer]
+        if are_last and suspects[inner] and errors[outer] / errors[inner] > 1:
+            real[[inner, outer]] = True
+    return real
 
 
 def _usual_for_their_category(misses: Misses, wild: Mask) -> Mask:

@@ -108,6 +108,9 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
             f"The scores leave out {counted(len(actual), 'wild value')}; "
             f"with {them}, the {assessment.metric.name} would be {error:.4g}."
         )
+        if assessment.model.coding.link_of(output).kind == "log" and (actual > 0).all() and (predicted > 0).all():
+            factor = np.exp(np.abs(np.log(actual / predicted)).max())
+            sentences.append(f"{'It' if len(actual) == 1 else 'The farthest'} is off by a factor of {factor:,.1f}.")
     return sentences
 
 

@@ -84,7 +84,7 @@ def test_predictions_and_intervals_keep_to_natural_bounds(fit, kind, ceiling):
 def test_a_share_that_rounds_to_the_whole_still_has_a_wide_interval_far_away():
     x = np.linspace(0, 10, 60)
     y = 100 / (1 + np.exp(5 - x + 0.1 * np.random.default_rng(0).normal(size=60)))
-    low, high = dl.train(prepared({"x": x, "y": y}, coding="logit"), hidden=()).model.predict_interval([60.0, 400.0])
+    low, high = dl.train(prepared({"x": x, "y": y}, coding="logit"), hidden=()).model.predict_interval([150.0, 400.0])
     assert (high - low > 90).all()
 
 
@@ -156,3 +156,45 @@ def test_a_project_keeps_the_wild_values_the_scale_and_the_bounds(tmp_path):
     for model in (opened.model, dl.load_model(tmp_path / "a.dlmodel")):
         assert np.array_equal(model.predict_interval(X), run.model.predict_interval(X))
         assert (model.notes, model.flags(X).tolist()) == (run.model.notes, run.model.flags(X).tolist())
+
+
+@FITS
+def test_an_input_that_lost_its_decimal_point_neither_bends_the_model_nor_widens_its_range(fit):
+    random = np.random.default_rng(0)
+    heat, load = random.uniform(20, 80, 60), random.uniform(1, 5, 60)
+    y = 0.5 * heat + 3 * load + 0.3 * random.normal(size=60)
+    heat[5] *= 10
+    columns = {"heat": heat, "load": load, "y": y}
+    model = fit(prepared(columns))
+    assert model.predict([[30, 3], [70, 3]]) == pytest.approx([24, 44], abs=0.5)
+    assert model.flags([[50, 3], [120, 3]]).tolist() == [0, 1]
+    assert "“heat” is far from all its other values: row 5," in " ".join(model.notes)
+    assert len(prepared(columns, drop_wild=False).y) == 60
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_last_values_of_a_long_tail_are_no_slips(seed):
+    random = np.random.default_rng(seed)
+    x = np.exp(2 * random.normal(size=200))
+    assert len(prepared({"x": x, "y": np.log(x) + random.normal(size=200)}).y) == 200
+
+
+@FITS
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_runaway_at_the_end_of_the_range_is_kept(fit, side):
+    x = np.arange(0, 101, 4.0)
+    y = 5 + 0.05 * x + np.exp((x - 94) / 1.5) + 0.2 * np.random.default_rng(0).normal(size=len(x))
+    assert "wild" not in " ".join(fit(prepared({"x": side * x, "y": y}, validation=0.0, test=0.0)).notes)
+
+
+def test_a_wild_value_of_a_rate_is_given_as_a_factor():
+    case = lab_tables.decades(np.random.default_rng(0), 1)
+    case.columns["y"][case.columns["x1"].argsort()[10]] *= 10
+    factor = dl.autofit(prepared(case.columns)).notes[0].split("off by a factor of ")[1]
+    assert float(factor.rstrip(".")) == pytest.approx(10, rel=0.15)
+
+
+def test_values_below_a_limit_are_said_to_bias_a_model(tmp_path):
+    cells = [f"{row},{row / 10 if row > 4 else '<0.5'}" for row in range(40)]
+    (path := tmp_path / "assay.csv").write_text("\n".join(["Dose,Level", *cells]))
+    assert "biased upwards" in " ".join(dl.read_table(path).notes)

@@ -210,4 +210,6 @@ class NumberColumn:
                 f"Counted as missing {counted(self.unreadable.total(), 'cell')} of {quoted(name)} that "
                 f"cannot be read as a number, such as {self._first_unreadable}."
             )
+            if sum(count for cell, count in self.unreadable.items() if cell.lstrip().startswith(("<", "≤"))) > 1:
+                text += " Without its lowest values a model is biased upwards: write half the limit in their place."
             notes.add_about_kind(text, "Read as text", name, "text")

@@ -34,7 +34,7 @@ def headline(assessment: Assessment, output: int) -> str:
     part = assessment.judges[0]
     error, *others = assessment.score(NETWORK, part, output)
     metric = assessment.metric
-    unit = assessment.dataset.targets[output].unit
+    unit = assessment.dataset.targets[output].known_unit.partition(",")[0]
     figures = f"{metric.name} {plus_or_minus(error, assessment.uncertainty(part, output))} {unit}".strip()
     if others and isfinite(others[-1]):
         figures += f" and {metric.score_names[-1]} {_share(others[-1])}"

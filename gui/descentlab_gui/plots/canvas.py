@@ -282,7 +282,7 @@ class Canvas(QWidget):
         if hit := self._nearest(position, _REACH if ground else np.inf, self.picture.marks):
             mark = hit.mark
             x = hit.point if mark.x is None else mark.x[hit.point]
-            y = float(mark.heights(hit.point))
+            y = float(mark.values(hit.point))
             lines = [self._name_of(hit)]
             details = {name: values[hit.point] for name, values in mark.details.items()}
         elif ground:

@@ -128,7 +128,7 @@ class _Numbers(NamedTuple):
 def _numbers_in(mark: Mark) -> list[_Numbers]:
     if isinstance(mark, Series) and mark.name:
         x = np.arange(len(mark.y)) if mark.x is None else mark.x
-        return [_Numbers(mark.name, x, mark.heights(), mark.details)]
+        return [_Numbers(mark.name, x, mark.values(), mark.details)]
     if isinstance(mark, Band):
         return [
             _Numbers(f"{mark.name}, low", mark.x, mark.low, {}),

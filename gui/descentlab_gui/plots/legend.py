@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from descentlab_gui.plots.items import pen_for
@@ -61,7 +62,9 @@ def paint_entry(painter: QPainter, mark: Mark, rect: QRectF, theme: Theme) -> No
     elif isinstance(mark, Points):
         painter.setPen(QPen(colour, 1.4))
         painter.setBrush(theme.colour("card") if mark.hollow else colour)
-        painter.drawEllipse(middle, 3, 3)
+        width = 6 if mark.symbol == "o" else 8  # Other shapes fill less of their square.
+        placing = QTransform.fromTranslate(middle.x(), middle.y()).scale(width, width)
+        painter.drawPath(placing.map(Symbols[mark.symbol]))
     else:
         painter.fillRect(QRectF(middle.x() - 7, middle.y() - 5, 14, 10), theme.colour(mark.colour, 0.35))
     painter.setPen(theme.colour("muted"))

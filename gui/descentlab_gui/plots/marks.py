@@ -39,9 +39,13 @@ class Series(Mark):
         places: Floats = (np.arange(len(self.y), dtype=float) if self.x is None else self.x)[which]
         return places
 
+    def values(self, which: Any = ...) -> Floats:
+        values: Floats = self.convert(self.y[which]) if self.convert else self.y[which]
+        return values
+
     def heights(self, which: Any = ...) -> Floats:
-        heights: Floats = self.convert(self.y[which]) if self.convert else self.y[which]
-        return heights
+        """Where the values are drawn."""
+        return self.values(which)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,12 @@ class Points(Series):
     symbol: str = "o"
     hollow: bool = False
     labels: Sequence[str] = ()
+    # A point beyond these heights is drawn at the nearer one. Its hover text and the CSV still give its value.
+    drawn_within: tuple[float, float] | None = field(default=None, kw_only=True)
+
+    def heights(self, which: Any = ...) -> Floats:
+        values = self.values(which)
+        return np.clip(values, *self.drawn_within) if self.drawn_within else values
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """A Table as Qt's views want it. A *row* is one of the table's, and its *position* is where the grid shows it."""
 
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,17 @@ from descentlab_gui.widgets.wording import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_CELL_ROLES = Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.BackgroundRole, Role.FontRole
+_CELL_ROLES = (
+    Role.DisplayRole,
+    Role.TextAlignmentRole,
+    Role.ForegroundRole,
+    Role.BackgroundRole,
+    Role.FontRole,
+    Role.ToolTipRole,
+)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_WHY_WILD = "This value of “{}” is wild: it is far from what the other rows suggest, so fits leave it out."
 
 
 @guarded
@@ -29,6 +39,7 @@ class TableModel(QAbstractTableModel):
     order: Indices = np.empty(0, np.intp)  # The row at each position.
     excluded: Mask | None = None
     picked: Mask | None = None
+    wild: Mapping[int, Sequence[str]] = MappingProxyType({})  # By row, the columns whose values are wild.
 
     def show_table(self, table: Table | None) -> None:
         self.beginResetModel()
@@ -36,6 +47,7 @@ class TableModel(QAbstractTableModel):
         self.order = np.arange(table.n_rows if table else 0)
         self.excluded = None
         self.picked = None
+        self.wild = {}
         self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -66,12 +78,19 @@ class TableModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return _alignment(column)
         row = self.order[index.row()]
+        is_wild = column.name in self.wild.get(row, ())
+        if role == Role.ToolTipRole:
+            return tip(_WHY_WILD.format(column.name)) if is_wild else None
         if role == Role.BackgroundRole:
-            return theme.current().colour("selection", 0.6) if self.picked is not None and self.picked[row] else None
+            if self.picked is not None and self.picked[row]:
+                return theme.current().colour("selection", 0.6)
+            return theme.current().colour("alarm_ground") if row in self.wild else None
         if role == Role.FontRole:
             return _struck_through() if self._is_excluded(row) else None
         value = column.values[row]
         if role == Role.ForegroundRole:
+            if is_wild:
+                return theme.current().colour("alarm")
             return theme.current().colour("faint") if is_missing(value) or self._is_excluded(row) else None
         return "–" if is_missing(value) else cell_text(column, value, self.digits)
 
@@ -80,7 +99,9 @@ class TableModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return str(row + 1 if table.lines is None else table.lines[row])
         if role == Role.ToolTipRole:
-            return tip(table.row_name(row) + (", excluded" if self._is_excluded(row) else ""))
+            name = table.row_name(row) + (", excluded" if self._is_excluded(row) else "")
+            reasons = [_WHY_WILD.format(column) for column in self.wild.get(row, ())]
+            return tip("\n".join([name, *reasons]))
         return _RIGHT if role == Role.TextAlignmentRole else None
 
     def _is_excluded(self, row: int) -> bool:

@@ -2,16 +2,19 @@
 
 from math import ceil
 
+import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
 from descentlab.reading.table import Column
 from descentlab_gui.plots.card import Plot
+from descentlab_gui.plots.legend import Legend
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.plots.picking import BoxToggle
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.data.scatters import Scatters
+from descentlab_gui.views.pictures.wild import wild_points
 from descentlab_gui.widgets.cell_text import heading
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, IconButton
 from descentlab_gui.widgets.guard import guarded
@@ -19,6 +22,7 @@ from descentlab_gui.widgets.layout import boxed, column, row
 from descentlab_gui.widgets.looks import label, styled
 
 _SMALLEST_PLOT = QSize(170, 125)  # In less room than this, ticks and points cannot be read.
+_KEY_WIDTH = 130
 _MOST_ACROSS = 5
 _MOST_DOWN = 3
 # With more rows than this, the plots are drawn one at a time, and the window gets its turn between them.
@@ -55,7 +59,9 @@ class Gallery(QFrame):
         self._grid = QGridLayout(self._area)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
-        header = row((self.title, 1), self.target, self._pager, BoxToggle(workspace.picked))
+        self._key = Legend()  # The small plots have no room for their own.
+        self._key.setFixedWidth(_KEY_WIDTH)
+        header = row((self.title, 1), self._key, self.target, self._pager, BoxToggle(workspace.picked))
         header.setContentsMargins(4, 0, 0, 0)
         self.setLayout(column(header, self._nothing, (self._area, 1), margin=6, gap=2))
 
@@ -65,7 +71,9 @@ class Gallery(QFrame):
         targets = [each for each, role in zip(table.columns, recipe.roles, strict=True) if role == "target"]
         self.target.offer({each.name: each.name for each in targets})
         self.target.setVisible(len(targets) > 1)
-        stamp = table, recipe.roles, recipe.series, recipe.excluded, self.target.value
+        dataset = self._workspace.dataset
+        wild = dataset.wild_rows([self.target.value]) if dataset else np.empty(0, np.intp)
+        stamp = table, recipe.roles, recipe.series, recipe.excluded, self.target.value, wild.tolist()
         if stamp == self._stamp:
             return
         self._stamp = stamp
@@ -74,8 +82,10 @@ class Gallery(QFrame):
         self.title.say("Plots")
         if targets:
             target = table[self.target.value]
-            self._scatters = Scatters(table, recipe, target, self._workspace.excluded)
+            self._scatters = Scatters(table, recipe, target, self._workspace.excluded, wild)
             self.title.say(f"{heading(target)} against {_others_in_words(self._scatters.against)}")
+        self._key.show_picture(Picture([wild_points(np.empty(0), np.empty(0), wild)] if len(wild) else []))
+        self._key.setVisible(len(wild) > 0)
         if not (before and self._scatters and before.against[:1] == self._scatters.against[:1]):
             self._first = 0
         self._show_page()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QGuiApplication
 
 from descentlab.common.arrays import Indices
+from descentlab.data.dataset import Dataset
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.table_grid import TableGrid
 
@@ -31,6 +32,8 @@ class RowGrid(TableGrid):
             self.show_table(self._picked.table)
             self._select_picked()
         self.rows.excluded = self._workspace.excluded
+        dataset = self._workspace.dataset
+        self.rows.wild = _wild_cells(dataset) if dataset else {}
         self.viewport().update()
 
     def scroll_to_picked(self) -> None:
@@ -80,3 +83,11 @@ class RowGrid(TableGrid):
     def _tint(self) -> None:
         self.rows.picked = self._picked.mask
         self.viewport().update()
+
+
+def _wild_cells(dataset: Dataset) -> dict[int, list[str]]:
+    cells: dict[int, list[str]] = {}
+    for target in dataset.targets:
+        for row in dataset.wild_rows([target.name]).tolist():
+            cells.setdefault(row, []).append(target.column)
+    return cells

@@ -14,6 +14,7 @@ from descentlab.data.variables import encode
 from descentlab.reading.table import Column, Table
 from descentlab_gui.plots.marks import Axis, Line, Mark, Picture, Points
 from descentlab_gui.views.pictures.fit import padded
+from descentlab_gui.views.pictures.wild import wild_points
 from descentlab_gui.widgets.cell_text import heading
 
 _STRIP_WIDTH = 0.5  # Of the distance between two categories.
@@ -30,10 +31,11 @@ class _Side(NamedTuple):
 class Scatters:
     """One picture for each input and, before those, one against time if the table is a series."""
 
-    def __init__(self, table: Table, recipe: Recipe, target: Column, excluded: Mask) -> None:
+    def __init__(self, table: Table, recipe: Recipe, target: Column, excluded: Mask, wild: Indices) -> None:
         self._table = table
         self._target = target
         self._excluded = excluded
+        self._wild = wild
         given = list(zip(table.columns, recipe.roles, strict=True))
         self._times = [column for column, role in given if role == "time"]
         inputs = [column for column, role in given if role == "input"]
@@ -51,7 +53,10 @@ class Scatters:
         if x.order is not None:
             heights = np.where(self._excluded, np.nan, y.places)[x.order]
             marks.append(Line("", "faint", x.places[x.order], heights, width=1.0))
-        marks.append(Points("included", 0, x.places[used], y.places[used], size, rows=used))
+        usual = np.setdiff1d(used, self._wild, assume_unique=True)
+        marks.append(Points("included", 0, x.places[usual], y.places[usual], size, rows=usual))
+        if len(self._wild):
+            marks.append(wild_points(x.places[self._wild], y.places[self._wild], self._wild))
         if len(left_out := np.flatnonzero(self._excluded)):
             marks.append(Points("excluded", "faint", x.places[left_out], y.places[left_out], 9, "x", rows=left_out))
         y_axis = _without_far_ones(y, used)._replace(captioned=False)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.data.describe import raw_rows
 from descentlab.model.diagnostics import NETWORK, Assessment
 from descentlab.model.effects import effect
 from descentlab.reading.table import Table
@@ -10,6 +11,7 @@ from descentlab_gui.plots.marks import Axis, Band, Bars, Line, Mark, Picture, Po
 from descentlab_gui.views.model.error_pictures import is_logarithmic, row_points
 from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
 from descentlab_gui.views.pictures.fit import axis_of, padded, spaced
+from descentlab_gui.views.pictures.wild import wild_points_beside
 from descentlab_gui.widgets.theme import Colour
 
 _MOST_BARS = 14
@@ -28,8 +30,10 @@ def curve_over_data(shown: ShownModel, table: Table) -> Picture:
     assert assessment is not None
     x = assessment.dataset.raw[:, 0]
     actual = assessment.dataset.y[:, shown.output]
-    marks = row_points(assessment, x, actual, in_legend=False) + _curve(shown, x[:1], 0, "ink", _FINE_CURVE_POINTS)
     y = Axis(shown.model.targets[shown.output].label, log=is_logarithmic(assessment, shown.output))
+    marks = row_points(assessment, x, actual, in_legend=False)
+    marks += _wild_rows(assessment, shown.output, y.log)
+    marks += _curve(shown, x[:1], 0, "ink", _FINE_CURVE_POINTS)
     return Picture(marks, axis_of(shown.model.inputs[0]), y, table=table, zoom_key=shown.model)
 
 
@@ -84,6 +88,19 @@ def _curve(shown: ShownModel, held: Floats, moved: int, colour: Colour, points: 
         familiar = np.where(found.is_familiar, predicted, np.nan)
         marks.append(Line("prediction", colour, found.along, familiar, dots=dots, legend="print"))
     return [*marks, Line("unfamiliar", colour, found.along, predicted, width=1.0, dashes="dash")]
+
+
+def _wild_rows(assessment: Assessment, output: int, log: bool) -> list[Points]:
+    """Those that were left out before the fit, and those that a robust loss set aside."""
+    dataset = assessment.dataset
+    target = dataset.targets[output]
+    is_set_aside = assessment.wild.mask if assessment.wild else np.zeros(len(dataset.y), bool)
+    rows = np.union1d(dataset.wild_rows([target.name]), dataset.table_rows[is_set_aside])
+    if not len(rows):
+        return []
+    x = raw_rows(dataset, rows)[:, 0]
+    y = dataset.table[target.column].values[rows]
+    return wild_points_beside(dataset.y[~is_set_aside, output], x, y, rows, log)
 
 
 def _adjusted_rows(assessment: Assessment, output: int, moved: int, curve: Line) -> Points:

@@ -44,8 +44,7 @@ def predict_table(
         added.append(Column(f"Predicted {target.name}", "number", outputs[:, i]))
         for side, values in zip(("low", "high"), bounds, strict=False):
             added.append(Column(f"{target.name}, {100 * level:g}% {side}", "number", values[:, i]))
-    warnings = _warnings(model.inputs, flags)
-    warnings[(warnings == "") & (model.remoteness(rows.raw) > 1)] = UNFAMILIAR_WORDS
+    warnings = _warnings(model, rows.raw, flags)
     added.append(Column("Warning", "text", warnings))
 
     table = given.table if isinstance(given, Cells) else given
@@ -64,27 +63,44 @@ def predict_table(
 
 def doubts_about(model: Model, raw: Floats) -> str:
     """The flags of one raw row, given as (1, inputs), in words."""
-    if model.row_flags(raw)[0] == Flag.UNFAMILIAR:
-        return UNFAMILIAR_WORDS
-    return _problems_of(model.inputs, model.input_flags(raw)[0])
+    return str(_warnings(model, raw, model.input_flags(raw))[0])
 
 
 def _problems_of(inputs: Sequence[Variable], flags: Flags) -> str:
     """One row's flags in words, the gravest first."""
     flagged = sorted(np.flatnonzero(flags).tolist(), key=lambda position: -int(flags[position]))
-    phrases = [f"{inputs[i].name} {PROBLEMS[Flag(int(flags[i]))]}" for i in flagged[:_PROBLEMS_NAMED]]
+    phrases = [_problem(inputs[i], Flag(int(flags[i]))) for i in flagged[:_PROBLEMS_NAMED]]
     more = len(flagged) - len(phrases)
     return "; ".join([*phrases, f"and {more:,} more"] if more else phrases)
 
 
-def _warnings(inputs: Sequence[Variable], flags: Flags) -> NDArray[np.object_]:
+def _problem(variable: Variable, flag: Flag) -> str:
+    words = f"{variable.name} {PROBLEMS[flag]}"
+    if flag == Flag.OUTSIDE:
+        return f"{words} of {variable.show(variable.low)} to {variable.show(variable.high)}"
+    return words
+
+
+def _unfamiliar_together(model: Model, raw: Floats, flags: Flags) -> Mask:
+    """The rows that would be unfamiliar even with each input in its range. A slight excess must not hide that."""
+    lows = [variable.low for variable in model.inputs]
+    highs = [variable.high for variable in model.inputs]
+    within = np.where(flags == Flag.OUTSIDE, raw.clip(lows, highs), raw)
+    is_all_known = flags.max(axis=1) <= Flag.OUTSIDE
+    unfamiliar: Mask = is_all_known & (model.remoteness(within) > 1)
+    return unfamiliar
+
+
+def _warnings(model: Model, raw: Floats, flags: Flags) -> NDArray[np.object_]:
     warnings = np.full(len(flags), "", object)
     worded: dict[bytes, str] = {}
     for row in np.flatnonzero(flags.any(axis=1)).tolist():
         pattern = flags[row].tobytes()
         if pattern not in worded:
-            worded[pattern] = _problems_of(inputs, flags[row])
+            worded[pattern] = _problems_of(model.inputs, flags[row])
         warnings[row] = worded[pattern]
+    for row in np.flatnonzero(_unfamiliar_together(model, raw, flags)).tolist():
+        warnings[row] = f"{UNFAMILIAR_WORDS} together; also, {warnings[row]}" if warnings[row] else UNFAMILIAR_WORDS
     return warnings
 
 

@@ -5,6 +5,7 @@ import pytest
 from samples import friedman, table
 
 import descentlab as dl
+from descentlab.model.predictions import doubts_about, predict_table
 
 
 def mixtures(rows, seed):
@@ -89,3 +90,16 @@ def test_where_a_target_was_never_measured_is_unfamiliar():
 
     assert flags(X[:, 0] > 0.5).tolist() == [0, 16]
     assert flags(np.arange(200) % 2 == 0).tolist() == [0, 0]
+
+
+def test_a_value_just_out_of_range_does_not_hide_an_unfamiliar_combination():
+    random = np.random.default_rng(0)
+    a = np.linspace(0, 10, 300)
+    b = a + 0.2 * random.normal(size=300)
+    model = dl.train(dl.prepare(table(a=a, b=b, y=a + b), target="y", validation=0, test=0), hidden=()).model
+    rows = table(a=np.array([10.5, 10.5]), b=np.array([10.0, 1.0]))
+    outside = "a is outside the training range of 0 to 10"
+    expected = [outside, f"no training row has inputs like these together; also, {outside}"]
+    assert predict_table(model, rows).table["Warning"].values.tolist() == expected
+    assert [doubts_about(model, raw[None]) for raw in model.raw(rows)] == expected
+    assert model.flags(rows).tolist() == [1, 1]

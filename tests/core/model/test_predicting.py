@@ -228,7 +228,7 @@ def test_text_that_a_spreadsheet_would_run_stays_text(folder, suffix):
         rows = list(openpyxl.load_workbook("out.xlsx", data_only=True).active.values)
     quote = "'" * (suffix == ".csv")
     assert [row[0] for row in rows] == [quote + "=cmd()", quote + "=1+1", "{=2}", quote + "-2+A1"]
-    assert rows[2][-1] == "Load is outside the training range"
+    assert rows[2][-1].startswith("Load is outside the training range of ")
 
 
 @pytest.mark.parametrize(

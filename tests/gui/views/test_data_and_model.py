@@ -168,7 +168,7 @@ def test_sliders_typed_values_and_files_all_predict(plant, tmp_path):
     plant.type("Pressure", "9")
     plant.pick("Catalyst", "nickel")
     assert f"Yield = {model.predict([55.5, 9, 'nickel'])[0]:.6g}\n95% interval" in view.page("Predict").result.text()
-    assert view.page("Predict").caution.message.text().endswith("Pressure is outside the training range.")
+    assert "Pressure is outside the training range of " in view.page("Predict").caution.message.text()
     plant.will_choose(new := tmp_path / "new.csv")
     new.write_text("catalyst;pressure;temperature\niron;2,5;40\nnickel;3,5;60\niron;1,5;70\n")
     plant.click("Open a file…")

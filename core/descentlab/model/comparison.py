@@ -45,7 +45,7 @@ class Standing(NamedTuple):
 
 
 def assess_on_table(
-    model: Model, table: Table, recipe: Recipe, left_out: Mask, checkpoint: Checkpoint = never_cancel
+    model: Model, table: Table, recipe: Recipe, left_out: Mask, table_keys: Keys, checkpoint: Checkpoint = never_cancel
 ) -> Assessment:
     """For a model that came without its data. Raises DataError if the table lacks its inputs or its targets."""
     raw, y = _rows_for(model, table)
@@ -54,7 +54,7 @@ def assess_on_table(
     if (~np.isnan(y[rows])).sum(axis=0).min() < _FEWEST_ROWS:
         raise DataError("Too few of its rows have both the inputs and the target.")
     everyone = np.arange(len(rows))
-    keys = content_keys(raw[rows].T, len(rows))
+    keys = table_keys[rows]
     selection = Selection(np.arange(table.n_rows), rows, Split(everyone), keys=keys)
     dataset = Dataset(
         model.inputs,

@@ -18,7 +18,7 @@ from descentlab.reading.notes import listed
 from descentlab_gui.files.report_page import bullets, heading, paragraph, plots, strong, table
 from descentlab_gui.views.model import error_pictures as errors
 from descentlab_gui.views.model import side_by_side
-from descentlab_gui.views.model.accuracy import pictures
+from descentlab_gui.views.model.accuracy import DECIDED_ELSEWHERE, pictures
 from descentlab_gui.views.model.effect_pictures import effect_picture, has_one_curve
 from descentlab_gui.views.model.inputs import free_inputs
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
@@ -90,7 +90,7 @@ def summary(findings: ModelFindings) -> Iterator[str]:
 
 def decisions(findings: ModelFindings) -> Iterator[str]:
     notes = findings.assessment.dataset.notes if findings.shown.is_own_data else findings.shown.model.notes
-    yield heading("Decisions") + (
+    yield heading("Decisions" if findings.shown.is_own_data else DECIDED_ELSEWHERE) + (
         bullets(notes) if notes else paragraph("No row was left out, and nothing was assumed.")
     )
 
@@ -109,7 +109,7 @@ def error(findings: ModelFindings) -> Iterator[str]:
             rows = [side_by_side.cells(*entrant) for entrant in comparison.entrants]
             yield (
                 heading("Beside the other models", 3)
-                + paragraph(comparison.sentence)
+                + paragraph(f"{comparison.verdict} {comparison.sentence}".strip())
                 + table(side_by_side.COLUMNS, rows)
             )
 

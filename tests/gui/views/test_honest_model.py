@@ -43,7 +43,10 @@ def test_the_worst_row_is_found_excluded_and_the_two_models_are_compared_and_rep
     assert "same 79 rows" in models.about.message.text()
     learnt = {row.text(0).partition(", mean")[0]: row.text(1) for row in models.table.rows}
     assert (learnt["Auto-fit 1, best"], learnt["Auto-fit 2, best"]) == ("80", "79")
-    assert models.table.rows[0].text(5) == "best"
+    assert models.table.rows[0].text(5) == "lowest"
+    assert "no real difference" in models.verdict.text()
+    assert "That leaves out 1 excluded row (line 12)." in models.about.message.text()
+    assert re.search(r"“Auto-fit 2, \w+” were fitted without 1 excluded row \(line 12\)", models.about.message.text())
     lab.click_row(models.table, models.table.rows[-1])
     assert plant.current_model().run_or_model is models.table.rows[-1].stands_for
 
@@ -98,6 +101,19 @@ def test_a_model_from_a_file_is_scored_on_the_open_table(lab, tmp_path):
     assert float(page.scores.rows[0].text(2)) == pytest.approx(expected, rel=1e-3)
     assert "on the open table over 50 rows" in page.headline.text()
     assert "flatters" in page.verdict.message.text()
+    assert "that it was trained on" in page.notes_title.text()
+    lab.tab(view.tabs, "Models")
+    assert page.headline.text().startswith(f"RMSE {view.page('Models').table.rows[0].text(2)} ")
+
+
+def test_a_real_lead_is_called_clear(lab, plant):
+    lab.type("Epochs", "1")
+    lab.press("F5")
+    lab.show("Model")
+    lab.tab(plant.tabs, "Models")
+    verdict = plant.page("Models").verdict
+    assert verdict.isVisible()
+    assert f"“{plant.current_model().brief_name}”" in verdict.text().partition("clearly better than")[2]
 
 
 def test_an_unfamiliar_mix_is_not_to_be_trusted_and_an_added_input_follows_its_sources(lab, tmp_path):

@@ -23,6 +23,8 @@ from descentlab_gui.widgets.tables import Cell, ResultTable, Row
 
 _TEXT_COLUMNS = (0, 1)  # Rows and Predictor.
 _MOST_SCORES_IN_SIGHT = 6
+_DECIDED = "What was decided"
+DECIDED_ELSEWHERE = "Notes on the data that it was trained on, not on the open table"
 _CURVE = "The model over the data"
 _AGAINST = "Predicted against actual"
 _RESIDUALS = "Residuals"
@@ -83,7 +85,8 @@ class AccuracyPage(ModelPage):
         for name in (_CURVE, _AGAINST, _RESIDUALS):
             self.plots[name].link_rows(workspace.picked)
         self._table: Table | None = None
-        decided = card("What was decided", (scrolling(boxed(column(self.notes, None))), 1))
+        self.notes_title = label(_DECIDED, "title", wrap=True)
+        decided = card("", self.notes_title, (scrolling(boxed(column(self.notes, None))), 1))
         left = column(card("Scores, in the target's units", self.scores), (decided, 1))
         upper = row((left, 1), *((self.plots[name], 1) for name in (_CURVE, _AGAINST)))
         others = [(self.plots[name], 4) for name in (_RESIDUALS, _HISTOGRAM, _AUTOCORRELATION)]
@@ -100,6 +103,7 @@ class AccuracyPage(ModelPage):
         self.misses.clear()
         for plot in self.plots.values():
             plot.show_picture(Picture())
+        self.notes_title.setText(_DECIDED if shown.is_own_data else DECIDED_ELSEWHERE)
         notes = list(map(Note, shown.model.notes))
         if assessment and shown.is_own_data:
             notes = list(notes_on(assessment.dataset, self.workspace))

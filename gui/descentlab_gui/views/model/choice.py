@@ -87,7 +87,7 @@ class ModelChoice:
         if source is self._source:
             return ""
         is_earlier = self._source is not None and source.table.name == self._source.table.name
-        return f" in {'an earlier ' * is_earlier}{source.table.name}"
+        return f" (fitted to {'an earlier version of ' * is_earlier}{source.table.name})"
 
     def _results_of(self, entry: SearchEntry) -> list[OfferedModel]:
         search = entry.search

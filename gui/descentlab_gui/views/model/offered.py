@@ -11,6 +11,7 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.data.dataset import Dataset
+from descentlab.data.keys import Keys, content_keys, made_distinct
 from descentlab.data.recipe import Recipe
 from descentlab.model.comparison import assess_on_table
 from descentlab.model.cross_validation import CrossValidation
@@ -44,6 +45,16 @@ class OpenData(NamedTuple):
             left_out[self.dataset.wild_rows(targets)] = True
         return left_out
 
+    def keys(self) -> Keys:
+        """For each row of the table. Every page takes its standard errors by these, so that they agree."""
+        inputs = [each for each, role in zip(self.table.columns, self.recipe.roles, strict=True) if role == "input"]
+        keys = made_distinct(np.zeros(self.table.n_rows, np.uint64))
+        if self.dataset:
+            keys[self.dataset.table_rows] = self.dataset.keys
+        elif inputs:
+            keys = content_keys([each.values for each in inputs], self.table.n_rows)
+        return keys
+
 
 class OfferedModel(NamedTuple):
     """An item in the list of models: a run, a result of Auto-fit, or a model file."""
@@ -74,6 +85,11 @@ class OfferedModel(NamedTuple):
         )
 
     @property
+    def brief_name(self) -> str:
+        """For a sentence or an axis."""
+        return self.name.partition(":")[0]
+
+    @property
     def version(self) -> object:
         """A model is assessed again only when this changes, and not when it gets another name."""
         return self.run_or_model, self.epoch
@@ -89,7 +105,7 @@ class OfferedModel(NamedTuple):
             return ShownModel(model, self.assess(checkpoint), 0, self.colour)
         left_out = opened.left_out(self.target_names)
         try:
-            assessment = assess_on_table(model, opened.table, opened.recipe, left_out, checkpoint)
+            assessment = assess_on_table(model, opened.table, opened.recipe, left_out, opened.keys(), checkpoint)
         except DataError as error:
             reason = f"{NO_DATA} It cannot be scored on {opened.table.name}. {error}"
             return ShownModel(model, None, 0, self.colour, is_own_data=False, why_no_data=reason)

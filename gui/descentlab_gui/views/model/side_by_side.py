@@ -12,22 +12,27 @@ from descentlab.common.wording import counted
 from descentlab.data.metric import SQUARED_ERROR
 from descentlab.model.comparison import OnTable, Standing, on_table, standings
 from descentlab.model.verdict import plus_or_minus
+from descentlab.reading.notes import listed
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Bars, Picture
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
+from descentlab_gui.views.model.row_wording import rows_of_kind
 from descentlab_gui.widgets.controls import Notice
 from descentlab_gui.widgets.layout import card, column
+from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.tables import Cell, ResultTable, Row
 from descentlab_gui.widgets.wording import number
 
 _METRIC = SQUARED_ERROR
+_REAL_DIFFERENCE = 2  # In standard errors.
 COLUMNS = {
     "Model": "Click a model to make it the current one.",
     "Learnt from": "How many rows it was trained on.",
     _METRIC.name: "With its standard error.",
     **dict.fromkeys(_METRIC.score_names[1:], ""),
-    "Behind the best": "The standard error here is that of the difference, row by row. A difference of less than "
+    "Above the lowest": f"How far its {_METRIC.name} is above the lowest one. "
+    "The standard error here is that of the difference, row by row. A difference of less than "
     "twice its standard error may be chance.",
     "Judged by": "Where its predictions of these rows come from.",
 }
@@ -35,8 +40,9 @@ _TEXT_COLUMNS = (0, len(COLUMNS) - 1)
 
 
 class Comparison(NamedTuple):
-    sentence: str
-    entrants: list[tuple[OfferedModel, Standing]]  # The best first.
+    verdict: str
+    sentence: str  # On the rows and the models that are compared.
+    entrants: list[tuple[OfferedModel, Standing]]  # The lowest error first.
 
 
 def compare(models: Sequence[OfferedModel], target: str, opened: OpenData, checkpoint: Checkpoint) -> Comparison:
@@ -55,23 +61,57 @@ def compare(models: Sequence[OfferedModel], target: str, opened: OpenData, check
             left_out[offered.dataset.wild_rows([target])] = True
     if not found:
         raise DataError(f"No model of “{target}” can be scored on {opened.table.name}, which lacks their columns.")
-    keys = np.arange(opened.table.n_rows, dtype=np.uint64)
-    if opened.dataset:
-        keys[opened.dataset.table_rows] = opened.dataset.keys
-    count, places = standings([entrant for _, entrant in found], left_out, keys, _METRIC)
+    count, places = standings([entrant for _, entrant in found], left_out, opened.keys(), _METRIC)
     entrants = sorted(zip((offered for offered, _ in found), places, strict=True), key=_rank)
     sentence = f"All are scored on the same {counted(count, 'row')} of {opened.table.name}, for “{target}”."
-    if left_out.any():
-        sentence += f" That leaves out {counted(int(left_out.sum()), 'excluded or wild row')}."
+    excluded = opened.recipe.excluded
+    wild = sorted(set(np.flatnonzero(left_out).tolist()) - set(excluded))
+    if kinds := [*rows_of_kind(opened.table, excluded, "excluded"), *rows_of_kind(opened.table, wild, "wild")]:
+        sentence += f" That leaves out {listed(kinds)}."
+    sentence = " ".join([sentence, *_fitted_without([offered for offered, _ in entrants])])
     if others := len(models) - len(found):
         sentence += f" Not listed: {counted(others, 'model')} of other columns."
-    return Comparison(sentence, entrants)
+    return Comparison(verdict(entrants), sentence, entrants)
+
+
+def verdict(entrants: Sequence[tuple[OfferedModel, Standing]]) -> str:
+    """Whether the first model's lead is real. It is "" if no other is ranked."""
+    (leader, _), *others = [entrant for entrant in entrants if entrant[1].is_ranked]
+    if not others:
+        return ""
+    clear: list[OfferedModel] = []
+    close: list[OfferedModel] = []
+    for offered, standing in others:
+        is_real = standing.behind > _REAL_DIFFERENCE * standing.behind_uncertainty
+        (clear if is_real else close).append(offered)
+    sentences = [f"{_names([leader])} has the lowest {_METRIC.name}."]
+    if close:
+        sentences.append(f"Its lead over {_names(close)} may be chance, so these rows show no real difference there.")
+    if clear:
+        sentences.append(f"It is clearly better than {_names(clear)}.")
+    return " ".join(sentences)
+
+
+def _fitted_without(models: Sequence[OfferedModel]) -> list[str]:
+    """A sentence for each set of rows that was excluded from some of the fits."""
+    by_rows: dict[str, list[OfferedModel]] = {}
+    for offered in models:
+        if dataset := offered.dataset:
+            for rows in rows_of_kind(dataset.table, dataset.recipe.excluded, "excluded"):
+                by_rows.setdefault(rows, []).append(offered)
+    return [
+        f"{_names(own)} {'was' if len(own) == 1 else 'were'} fitted without {rows}." for rows, own in by_rows.items()
+    ]
+
+
+def _names(models: Sequence[OfferedModel]) -> str:
+    return listed([f"“{offered.brief_name}”" for offered in models])
 
 
 def cells(offered: OfferedModel, standing: Standing) -> list[Cell]:
     error, *others = standing.scores
     learnt = len(offered.dataset.split.training) if offered.dataset else np.nan
-    behind = plus_or_minus(standing.behind, standing.behind_uncertainty) if standing.behind else "best"
+    behind = plus_or_minus(standing.behind, standing.behind_uncertainty) if standing.behind else "lowest"
     return [
         offered.short_name,
         (f"{learnt:,}" if offered.dataset else "–", learnt),
@@ -93,12 +133,13 @@ class ModelsPage(QWidget):
         self.job = Job(self)
         self._compared: object = None
         self._current: object = None
+        self.verdict = label(look="title", wrap=True)
         self.about = Notice("notice")
         self.table = ResultTable("Models", COLUMNS, _TEXT_COLUMNS)
         for signal in (self.table.itemClicked, self.table.itemActivated):
             signal.connect(lambda item: choose(item.stands_for))
         self.plot = Plot("Errors", "Whiskers show one standard error.")
-        self.setLayout(column(self.about, (card("Side by side", (self.table, 1)), 1), (self.plot, 1)))
+        self.setLayout(column(self.verdict, self.about, (card("Side by side", (self.table, 1)), 1), (self.plot, 1)))
 
     def show_models(self, models: Sequence[OfferedModel], current: OfferedModel, target: str, opened: OpenData) -> None:
         self._current = current.run_or_model
@@ -114,21 +155,24 @@ class ModelsPage(QWidget):
             )
 
     def _show_nothing(self, reason: str) -> None:
+        self.verdict.hide()
         self.about.say(reason)
         self.table.clear()
         self.plot.show_picture(Picture())
 
     def _arrived(self, comparison: Comparison) -> None:
+        self.verdict.setText(comparison.verdict)
+        self.verdict.setVisible(bool(comparison.verdict))
         self.about.say(comparison.sentence)
         entrants = comparison.entrants
         self.table.addTopLevelItems([Row(each.run_or_model).fill(cells(each, standing)) for each, standing in entrants])
-        self.table.fit_columns(420)
+        self.table.fit_columns(560)
         self._mark_current()
         errors = np.array([standing.scores[0] for _, standing in reversed(entrants)])
         whiskers = np.nan_to_num([standing.uncertainty for _, standing in reversed(entrants)])
         places = np.arange(float(len(entrants)))
         bars = Bars(_METRIC.name, 0, errors, places, width=0.6, sideways=True, errors=whiskers, legend="never")
-        names = tuple(offered.name.partition(":")[0] for offered, _ in reversed(entrants))
+        names = tuple(offered.brief_name for offered, _ in reversed(entrants))
         self.plot.show_picture(Picture([bars], Axis(_METRIC.name), Axis(names=names)))
 
     def _mark_current(self) -> None:

@@ -26,10 +26,10 @@ from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
 from descentlab_gui.widgets.wording import number
 
 _MOST_EFFECTS_LISTED = 20
-_MOST_EFFECTS_DRAWN = 6
+_MOST_EFFECTS_DRAWN = 12
 _INPUTS_NAMED = 10
 _CATEGORIES_NAMED = 12
-_EFFECT_POINTS = 40
+_EFFECT_POINTS = 200
 _CROSS_VALIDATION = (
     "In cross-validation, each row is predicted by a model that was fitted without it and without its repeats, so "
     "that score is the one to expect on new rows like these."
@@ -124,9 +124,9 @@ def effects(findings: ModelFindings) -> Iterator[str]:
     for shown in _each_target(findings):
         means = findings.importance[0][:, shown.output]
         ranked = [i for i in np.argsort(-means).tolist() if i in free][:_MOST_EFFECTS_LISTED]
-        headings = "Input", "Importance", "Familiar range", "Prediction over it"
+        headings = "Input", "Importance", "Familiar range", "Lowest prediction", "Highest prediction"
         rows = [[model.inputs[i].label, number(means[i], 3), *_span(shown, held, i)] for i in ranked]
-        yield opening + _target_heading(shown) + table(headings, rows)
+        yield opening + _target_heading(shown) + table(headings, rows) + _inputs_left_out(len(free))
         opening = ""
         own_table = findings.assessment.dataset.table
         yield from plots(
@@ -159,6 +159,15 @@ def _target_heading(shown: ShownModel) -> str:
     return heading(targets[shown.output].label, 3) if len(targets) > 1 else ""
 
 
+def _inputs_left_out(count: int) -> str:
+    if count <= _MOST_EFFECTS_DRAWN:
+        return ""
+    words = f"Curves are drawn only for the {_MOST_EFFECTS_DRAWN} most important of the {count:,} inputs."
+    if count > _MOST_EFFECTS_LISTED:
+        words += f" The table lists the first {_MOST_EFFECTS_LISTED}."
+    return paragraph(words)
+
+
 def _typical_interval(shown: ShownModel, output: int) -> list[str]:
     model = shown.model
     if not model.spreads:
@@ -171,7 +180,10 @@ def _typical_interval(shown: ShownModel, output: int) -> list[str]:
 
 
 def _span(shown: ShownModel, held: Floats, moved: int) -> list[str]:
-    """The ends of an input's familiar stretch, and the predictions there. For a category, its least and greatest."""
+    """The ends of an input's familiar stretch, and the lowest and the highest prediction anywhere on it.
+
+    For a category, the ends are the categories that give those two.
+    """
     variable = shown.model.inputs[moved]
     found = effect(shown.model, held, moved, USUAL_LEVEL, _EFFECT_POINTS)
     places = np.flatnonzero(found.is_familiar | ~found.is_familiar.any())
@@ -180,7 +192,7 @@ def _span(shown: ShownModel, held: Floats, moved: int) -> list[str]:
         places = places[predicted[places].argsort()]
     ends = places[[0, -1]]
     inputs = [number(value) if variable.kind == "number" else variable.show(value) for value in found.along[ends]]
-    return [" to ".join(inputs), " to ".join(number(value) for value in predicted[ends])]
+    return [" to ".join(inputs), number(predicted[places].min()), number(predicted[places].max())]
 
 
 def _seen(variable: Variable) -> str:

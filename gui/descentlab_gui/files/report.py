@@ -25,6 +25,7 @@ from descentlab_gui.files.report_page import bullets, heading, image, paragraph,
 from descentlab_gui.panels import runs
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.compare.view import TABLE_CAPTION, CompareView
+from descentlab_gui.views.model.row_wording import use_of_rows
 from descentlab_gui.views.pictures.fit import FitPictures, RunAtEpoch
 from descentlab_gui.views.pictures.history import STEP_SIZES, HistoryPictures, watched_column
 from descentlab_gui.views.training.surface import SurfacePlot
@@ -77,15 +78,20 @@ class _Report:
         return f"Data {self._datasets.index(dataset) + 1}" if len(self._datasets) > 1 else "Data"
 
     def _data(self, dataset: Dataset) -> Iterator[str]:
-        parts = ", ".join(f"{len(rows):,} {name.lower()}" for name, rows in dataset.split.parts.items())
-        used_rows = f"{dataset.table.name} has {counted(dataset.table.n_rows, 'row')}. Used: {parts}."
         roles = zip(dataset.table.columns, dataset.recipe.roles, strict=True)
         used = [(column, role) for column, role in roles if role != "ignored"]
-        columns = table(
-            ("Column", "Role", "Unit", "Missing values"),
-            [(column.name, ROLES[role], column.unit or "–", f"{column.missing.sum():,}") for column, role in used],
-        )
-        yield heading(self._name_of(dataset)) + paragraph(used_rows) + columns
+        known_units = {variable.column: variable.known_unit for variable in (*dataset.inputs, *dataset.targets)}
+        units = [known_units.get(column.name, column.unit) for column, _ in used]
+        cells = {
+            "Column": [column.name for column, _ in used],
+            "Role": [ROLES[role] for _, role in used],
+            "Unit": [unit or "–" for unit in units],
+            "Missing values": [f"{column.missing.sum():,}" for column, _ in used],
+        }
+        if not any(units):
+            del cells["Unit"]
+        columns = table(cells, zip(*cells.values(), strict=True))
+        yield heading(self._name_of(dataset)) + paragraph(use_of_rows(dataset)) + columns
 
     def _preparation(self, dataset: Dataset, is_searched: bool = False) -> Setting:
         ignored = {"validation", "scaling", *(() if dataset.series else ("test",))} if is_searched else set()

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from driving import coloured
+from driving import coloured, until
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -46,7 +46,32 @@ def test_a_report_of_auto_fit_has_no_untrained_network_and_nothing_private(lab, 
     assert [word for word in ("Secret", "Smith", "Employee", "Hidden units", "Optimiser") if word in text] == []
     assert plots[:3] == ["Predicted against actual", "Residuals", "Histogram of residuals"]
     assert sorted(plots[3:]) == ["Catalyst", "Pressure", "Temperature"]
-    assert "Used: 40 training." in text
+    assert "The fit uses 40 for training." in text
+    assert "Unit" not in text
+
+
+def test_a_report_has_units_true_extremes_and_says_what_it_leaves_out(lab, tmp_path):
+    X = np.random.default_rng(0).uniform(-1, 1, (300, 13))
+    names = ",".join(["Age (day)", *"abcdefghijkl", "y"])
+    rows = np.c_[X, -10 * X[:, 0] ** 2].round(4)
+    np.savetxt(tmp_path / "hill.csv", rows, "%g", ",", header=names, comments="")
+    lab.open_file(tmp_path / "hill.csv")
+    lab.workspace.picked.pick([3])
+    lab.click("Exclude")
+    lab.press("F5")
+    lab.show("Model")
+    path = lab.will_choose(tmp_path / "hill.html")
+    lab.click("Report…")
+    until(path.exists)
+    text = path.read_text()
+    assert "<td>Age (day)</td><td>Input</td><td>day</td>" in text
+    assert "It leaves out 1 excluded row (line 5)." in text
+    assert "only for the 12 most important of the 13 inputs" in text
+    assert len(re.findall(r'<img alt="(?:Age .day.|[a-l])"', text)) == 12
+    extremes = re.search(r"Highest prediction.*\n.* to [^<]*</td><td>(.*?)</td><td>(.*?)</td>", text)
+    lowest, highest = map(float, extremes.groups())
+    assert lowest < -7
+    assert abs(highest) < 1  # The top of the hill lies between the ends.
 
 
 def test_a_report_keeps_hidden_labels_hidden(lab, tmp_path):

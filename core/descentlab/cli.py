@@ -225,9 +225,9 @@ def _rows_on_lines(table: "Table", lines: Sequence[int]) -> list[int]:
 
 
 def _what_is_predicted(data: "Dataset") -> str:
-    targets = ", ".join(target.name for target in data.targets)
+    targets = ", ".join(f"“{target.name}”" for target in data.targets)
     # In a series, a column gives an input for each lag, but it is named only once.
-    sources = ", ".join(dict.fromkeys(variable.column for variable in data.inputs))
+    sources = ", ".join(dict.fromkeys(f"“{variable.column}”" for variable in data.inputs))
     earlier = "earlier " if data.series else ""
     weighted = "" if data.weights is None else ", with weighted rows"
     return f"Predicting {targets} from {earlier}{sources}{weighted}."

@@ -9,6 +9,7 @@ from descentlab.data.variables import Variable
 from descentlab.export.spelling import shortest
 from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag
 from descentlab.model.model import Model
+from descentlab.reading.notes import listed
 
 SIGNATURE = "exported by Descent Lab"  # An export is known by these words, near its start.
 RAW_FLAGS = (Flag.OUTSIDE, Flag.MISSING, Flag.UNKNOWN)  # Only text can be unreadable.
@@ -25,6 +26,12 @@ _CONSEQUENCES = {
 
 def headline(model: Model) -> str:
     return f"A model {SIGNATURE} {__version__}: {model.summary}."
+
+
+def title(model: Model) -> str:
+    """The headline, with what the model predicts."""
+    targets = listed([f"“{target.label}”" for target in model.targets])
+    return f"A model of {targets}, {SIGNATURE} {__version__}: {model.summary}."
 
 
 def _meaning(variable: Variable) -> str:

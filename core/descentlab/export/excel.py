@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 from descentlab.common.arrays import Floats
 from descentlab.data.variables import Variable
 from descentlab.export.checks import examples_of
-from descentlab.export.description import SIGNATURE, headline
+from descentlab.export.description import SIGNATURE, title
 from descentlab.export.excel_about import write_about
 from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
 from descentlab.export.excel_columns import LEVEL_CELL, ROW, USUAL_LEVEL, Column, Columns, cell_in
@@ -63,7 +63,7 @@ def render(model: Model, naming: Naming) -> bytes:
 
 
 def _write_top(sheet: Any, model: Model, columns: Columns, looks: Looks) -> None:
-    write_text(sheet, 0, 0, headline(model), looks.title)
+    write_text(sheet, 0, 0, title(model), looks.title)
     write_text(sheet, 1, 0, _INSTRUCTIONS, looks.sentence)
     if columns.levels:
         write_text(sheet, _LEVEL_ROW, 0, "Interval level", looks.sentence)

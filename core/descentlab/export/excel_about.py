@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from descentlab.data.variables import Variable
-from descentlab.export.description import about_targets, headline
+from descentlab.export.description import about_targets, title
 from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
 from descentlab.export.spelling import shortest
 from descentlab.model.model import Model
@@ -30,7 +30,7 @@ def write_about(sheet: Any, model: Model, looks: Looks) -> None:
     sheet.set_column(1, 1, _UNIT_WIDTH)
     sheet.set_column(_FIRST_VALUE, _REMARKS - 1, _VALUE_WIDTH)
     sheet.set_column(_REMARKS, _REMARKS, _REMARKS_WIDTH)
-    write_text(sheet, 0, 0, headline(model), looks.title)
+    write_text(sheet, 0, 0, title(model), looks.title)
     row = _write_paragraphs(sheet, 2, "Predicts", about_targets(model), looks)
     row = _write_paragraphs(sheet, row, "Notes", [*model.notes, _INTERVALS] if model.spreads else model.notes, looks)
     sheet.write_row(row, 0, ["Input", "Unit"], looks.heading)

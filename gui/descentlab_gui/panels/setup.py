@@ -143,7 +143,8 @@ def _summary(dataset: Dataset) -> str:
         if len(rows):
             uses.append(f"{len(rows):,} {use}")
     weighted = "" if dataset.weights is None else " Rows are weighted."
-    return f"{_targets_in_brief(dataset)} from {counted(len(dataset.inputs), 'input')}. {', '.join(uses)}.{weighted}"
+    inputs = counted(len(dataset.inputs), "input")
+    return f"{_targets_in_brief(dataset)} from {inputs}. For Train, {', '.join(uses)}.{weighted}"
 
 
 def _targets_in_brief(dataset: Dataset) -> str:

@@ -14,6 +14,7 @@ from PySide6.QtGui import QFontMetrics
 from descentlab.common.arrays import Floats
 from descentlab_gui.plots.marks import Axis
 from descentlab_gui.widgets.guard import guarded
+from descentlab_gui.widgets.shortening import shortened
 from descentlab_gui.widgets.theme import Theme
 from descentlab_gui.widgets.wording import number
 
@@ -213,7 +214,7 @@ class AxisItem(pg.AxisItem):  # type: ignore[misc]
         metrics = QFontMetrics(self.font())
         length = self.width() if self.orientation == "bottom" else self.height()
         label = self.axis.label if self.axis.captioned else ""
-        text = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, max(int(length) + 14, 100))
+        text = shortened(label, metrics, max(int(length) + 14, 100))
         if text != self._caption:
             self._caption = text
             self.setLabel(escape(text) or None, color=self._colour)

@@ -65,8 +65,12 @@ class TableGrid(QTableView):
         if table is self.rows.table:
             return
         self._sorting.cancel()
+        position = self._sorted_column_in(table)
+        order = self.horizontalHeader().sortIndicatorOrder()
         self.rows.show_table(table)
         self._forget_sorting()
+        if position != _UNSORTED:
+            self.horizontalHeader().setSortIndicator(position, order)
         width_of = self.fontMetrics().horizontalAdvance
         rows = range(min(self.rows.rowCount(), _MEASURED_ROWS))
         for i in range(min(self.rows.columnCount(), _MEASURED_COLUMNS)):
@@ -115,6 +119,16 @@ class TableGrid(QTableView):
             return self.rows.order[self.rows.picked[self.rows.order]], list(range(self.rows.columnCount()))
         columns = {i for block in blocks for i in range(block.left(), block.right() + 1)}
         return self.rows.order[self.selected_positions()], sorted(columns)
+
+    def _sorted_column_in(self, table: Table | None) -> int:
+        """Where the column that sorts the grid is in a new version of its table."""
+        shown = self.rows.table
+        position = self.horizontalHeader().sortIndicatorSection()
+        if shown is None or table is None or table.name != shown.name or not 0 <= position < len(shown.columns):
+            return _UNSORTED
+        names = [column.name for column in table.columns]
+        name = shown.columns[position].name
+        return names.index(name) if name in names else _UNSORTED
 
     def _forget_sorting(self) -> None:
         self.horizontalHeader().setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)

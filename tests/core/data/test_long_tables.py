@@ -120,7 +120,7 @@ def test_a_duplicated_row_is_named_by_its_lines(read, write, capsys):
         dl.prepare(read(records), series=True)
     assert "lines 47 and 122" in dl.prepare(read(records)).table.notes[-1]
     assert main(["fit", str(write(records)), "--hidden", "2", "--exclude", "122"]) == 0
-    assert "Predicting Sales, A, Sales, B, Sales, C" in capsys.readouterr().err
+    assert "Predicting “Sales, A”, “Sales, B”, “Sales, C”" in capsys.readouterr().err
 
 
 def test_of_two_rows_the_one_with_a_value_is_kept(read):

@@ -126,3 +126,10 @@ def test_the_sheet_on_the_model_keeps_the_user_s_text_as_text(tmp_path):
     for text in texts:
         assert (text, *[None] * 7) in rows
         assert (text, text, 3, 17, 3, 18, "No prediction", "Work it out as a / b.") in rows
+
+
+def test_the_title_of_each_sheet_names_the_target(tmp_path):
+    MODEL.export(tmp_path / "model.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "model.xlsx")
+    for name in ("Predict", "Model"):
+        assert book[name]["A1"].value.startswith(f"A model of “{MODEL.targets[0].label}”")

@@ -99,3 +99,13 @@ def test_a_project_knows_that_its_file_changed_while_it_was_closed(lab, write, o
     other.click("Not now")
     other.window.loader.watch.look()
     assert not other.window.file_news.isVisible()
+
+
+def test_the_grid_stays_sorted_by_its_column(lab, write):
+    view = lab.window.view("Data")
+    lab.tab(view.tabs, "Rows")
+    for _ in range(2):
+        lab.click_heading(view.grid, 0)
+    write([f"{i * 5 % 17},{row}" for i, row in enumerate([*ROWS, "100,1,2.5,3.25"])], "new,a,b,c,y")
+    lab.click("Reload")
+    assert [view.grid.model().index(row, 1).data() for row in range(2)] == ["100", "40"]

@@ -8,6 +8,7 @@ from driving import coloured, until
 from samples import write_plant
 
 import descentlab as dl
+from descentlab_gui.window import dialogs
 
 
 @pytest.fixture
@@ -104,6 +105,13 @@ def test_a_model_from_a_file_is_scored_on_the_open_table(lab, tmp_path):
     assert "that it was trained on" in page.notes_title.text()
     lab.tab(view.tabs, "Models")
     assert page.headline.text().startswith(f"RMSE {view.page('Models').table.rows[0].text(2)} ")
+
+
+def test_a_workbook_is_named_after_its_data(lab, plant):
+    offered = []
+    lab.monkeypatch.setattr(dialogs.QFileDialog, "getSaveFileName", lambda *asked: offered.append(asked[2]) or ("", ""))
+    next(action for action in plant.formats.actions() if ".xlsx" in action.text()).trigger()
+    assert offered[0].endswith("plant-model.xlsx")
 
 
 def test_a_real_lead_is_called_clear(lab, plant):

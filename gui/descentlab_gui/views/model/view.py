@@ -200,7 +200,7 @@ class ModelView(View):
             return
         model = self.shown.model
         kind = _EXPORT_NAMES.get(suffix, "Descent Lab model")
-        if path := dialogs.save_path(self, f"Save as {kind}", "model", {suffix: kind}):
+        if path := dialogs.save_path(self, f"Save as {kind}", self._file_name(suffix), {suffix: kind}):
             self.problem.say("")
             self.saving.finish()
             self.saving.start(
@@ -208,6 +208,15 @@ class ModelView(View):
                 lambda _: self.workspace.tell(f"Saved {path.name}."),
                 partial(self._not_saved, path),
             )
+
+    def _file_name(self, suffix: str) -> str:
+        """A workbook is named after its data. Code keeps a short name, since other code has to call it by that."""
+        offered = self._offered
+        if suffix != ".xlsx" or offered is None:
+            return "model"
+        if offered.source is None:
+            return Path(offered.name).stem
+        return f"{Path(offered.source.table.name).stem}-model"
 
     def _not_saved(self, path: Path, error: Exception) -> None:
         self.problem.say(dialogs.not_saved(path, error), [("Close", self.problem.hide)])

@@ -15,6 +15,7 @@ from descentlab_gui.plots.card import Card
 from descentlab_gui.plots.marks import Axis, Line, Picture, Points
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
+from descentlab_gui.widgets.shortening import shortened
 from descentlab_gui.widgets.theme import Theme
 from descentlab_gui.widgets.wording import number, tip
 
@@ -184,7 +185,7 @@ def _write_beside(painter: QPainter, rect: QRectF, node: QPointF, radius: float,
         room = node.x() - rect.left() - radius - 4
         left = rect.left()
         side = Qt.AlignmentFlag.AlignRight
-    text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
+    text = shortened(name, painter.fontMetrics(), int(room))
     painter.drawText(QRectF(left, node.y() - 10, room, 20), side | Qt.AlignmentFlag.AlignVCenter, text)
 
 

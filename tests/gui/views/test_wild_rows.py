@@ -24,8 +24,8 @@ def test_the_model_is_drawn_over_its_wild_rows_and_a_far_one_does_not_flatten_it
     assert 9 < top < 20
     assert coloured(plot.canvas, "alarm") > 20
     assert coloured(plot, "alarm") > coloured(plot.canvas, "alarm") + 20  # The legend.
-    assert lab.hover(plot, slips[8], 9).startswith("Line 10 (wild, left out)")
-    assert lab.hover(plot, slips[20], 15).splitlines()[::2] == ["Line 22 (wild, far above)", "<b>y: 900"]
+    assert lab.hover(plot, slips[8], 9).startswith("Line 10 (wild)")
+    assert lab.hover(plot, slips[20], 15).splitlines()[::2] == ["Line 22 (off scale)", "<b>y: 900"]
     lab.click_plot(plot, slips[8], 9)
     assert lab.workspace.picked.rows.tolist() == [8]
 
@@ -35,7 +35,7 @@ def test_the_data_view_marks_wild_values_until_they_are_kept(lab, slips):
     lab.tab(view.tabs, "Rows")
     [plot] = view.gallery.plots
     assert coloured(plot, "alarm") > 20
-    assert lab.hover(plot, slips[20], 900).startswith("Line 22 (wild, left out)")
+    assert lab.hover(plot, slips[20], 900).startswith("Line 22 (wild)")
     cell = view.grid.model().index(20, 1)
     view.grid.scrollTo(cell)
     assert coloured(view.grid, "alarm") > 0

@@ -22,7 +22,7 @@ from descentlab_gui.widgets.layout import boxed, column, row
 from descentlab_gui.widgets.looks import label, styled
 
 _SMALLEST_PLOT = QSize(170, 125)  # In less room than this, ticks and points cannot be read.
-_KEY_WIDTH = 130
+_KEY_WIDTH = 80
 _MOST_ACROSS = 5
 _MOST_DOWN = 3
 # With more rows than this, the plots are drawn one at a time, and the window gets its turn between them.

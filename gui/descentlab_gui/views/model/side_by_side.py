@@ -89,6 +89,8 @@ def verdict(entrants: Sequence[tuple[OfferedModel, Standing]]) -> str:
         sentences.append(f"Its lead over {_names(close)} may be chance, so these rows show no real difference there.")
     if clear:
         sentences.append(f"It is clearly better than {_names(clear)}.")
+    if unranked := [offered for offered, standing in entrants if not standing.is_ranked]:
+        sentences.append(f"This leaves aside {_names(unranked)}, which may have learnt these rows.")
     return " ".join(sentences)
 
 
@@ -166,7 +168,7 @@ class ModelsPage(QWidget):
         self.about.say(comparison.sentence)
         entrants = comparison.entrants
         self.table.addTopLevelItems([Row(each.run_or_model).fill(cells(each, standing)) for each, standing in entrants])
-        self.table.fit_columns(560)
+        self.table.fit_columns(480)
         self._mark_current()
         errors = np.array([standing.scores[0] for _, standing in reversed(entrants)])
         whiskers = np.nan_to_num([standing.uncertainty for _, standing in reversed(entrants)])

@@ -12,7 +12,7 @@ _SIZE = 10
 
 
 def wild_points(x: Floats, y: Floats, rows: Indices) -> Points:
-    return Points("wild, left out", "alarm", x, y, _SIZE, "d", rows=rows)
+    return Points("wild", "alarm", x, y, _SIZE, "d", rows=rows)
 
 
 def wild_points_beside(others: Floats, x: Floats, y: Floats, rows: Indices, log: bool) -> list[Points]:
@@ -22,7 +22,8 @@ def wild_points_beside(others: Floats, x: Floats, y: Floats, rows: Indices, log:
     is_below = y < low
     is_near = ~(is_above | is_below)
     marks = [wild_points(x[is_near], y[is_near], rows[is_near])]
-    for name, symbol, own in (("wild, far above", "t1", is_above), ("wild, far below", "t", is_below)):
+    for symbol, own in (("t1", is_above), ("t", is_below)):
         points = wild_points(x[own], y[own], rows[own])
-        marks.append(replace(points, name=name, symbol=symbol, drawn_within=(low, high)))
+        arrows = replace(points, name="off scale", symbol=symbol, key=symbol, drawn_within=(low, high))
+        marks.append(arrows)
     return [mark for mark in marks if len(mark.y)]

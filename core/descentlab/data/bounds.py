@@ -1,12 +1,15 @@
 """How far a target can go by its nature, and how far beyond its training range an input is still usual."""
 
 import re
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
+from descentlab.data.decision import Decision
 from descentlab.data.variables import Variable
+from descentlab.reading.notes import listed
 
 # These can be negative, though many a table has no negative one.
 _SIGNED = re.compile(
@@ -30,7 +33,7 @@ _MOST_ROWS_IN_A_MARGIN = 0.3  # As a share of the rows.
 _WIDEST_MARGIN = 0.3  # As a share of the range.
 
 
-def with_natural_bounds(target: Variable, known: Floats, sets: float = np.inf) -> Variable:
+def with_natural_bounds(target: Variable, known: Floats, sets: float = np.inf, is_series: bool = False) -> Variable:
     """From its known values, which come from so many sets of repeats."""
     if known.min() < 0:
         return target
@@ -42,8 +45,19 @@ def with_natural_bounds(target: Variable, known: Floats, sets: float = np.inf) -
     whole = next((whole for whole in _WHOLES if known.max() <= whole), None)
     # Per cents that are all below 1 are small shares of 100, and not large shares of 1.
     is_named = _SHARE.search(name) and not (whole == 1 and "%" in name)
-    is_share = whole and not is_signed and (is_named or _press_against(whole, known, whole))
+    # A rising series may well be about to pass 100.
+    is_share = whole and not is_signed and (is_named or (not is_series and _press_against(whole, known, whole)))
     return target._replace(floor=None if is_signed else 0.0, ceiling=whole if is_share else None)
+
+
+def about_bounds(targets: Sequence[Variable]) -> list[Decision]:
+    decisions = []
+    for ceiling in dict.fromkeys(target.ceiling for target in targets if target.floor is not None):
+        names = listed([f"“{t.name}”" for t in targets if t.floor is not None and t.ceiling == ceiling])
+        where = "at or above 0" if ceiling is None else f"between 0 and {ceiling:g}"
+        text = f"Predictions and intervals of {names} stay {where}, as the data do."
+        decisions.append(Decision(text, "Lift the bounds", {"bounded": False}))
+    return decisions
 
 
 def _press_against(bound: float, known: Floats, way: float) -> bool:

@@ -8,19 +8,17 @@ import numpy as np
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.wording import counted
-from descentlab.data.bounds import with_margins, with_natural_bounds
+from descentlab.data.bounds import about_bounds, with_margins, with_natural_bounds
 from descentlab.data.dataset import Dataset, take
 from descentlab.data.decision import Decision
 from descentlab.data.describe import describe
 from descentlab.data.first_look import first_look
 from descentlab.data.keys import count_distinct
-from descentlab.data.links import PLAIN, Link, asked_link, links_worth_trying
+from descentlab.data.links import LINK_NAMES, PLAIN, Link, asked_link, links_worth_trying
 from descentlab.data.scaling import Scaling
 from descentlab.data.selection import Cell, rows_named
-from descentlab.data.variables import Variable, expand
-from descentlab.reading.notes import listed
+from descentlab.data.variables import expand
 
-_LINK_NAMES = {"log": "logarithm", "logit": "logit"}
 _FARTHEST_INPUT = 30.0  # In deviations. A test row that lies further off must not overflow the distances.
 
 
@@ -32,7 +30,7 @@ class Care(NamedTuple):
 def needs_care(dataset: Dataset) -> bool:
     """A series has its own ways, and a textbook's table is trained as it stands unless a scale is asked for."""
     recipe = dataset.recipe
-    return not recipe.series and (not dataset.table.textbook or recipe.coding in _LINK_NAMES)
+    return not recipe.series and (not dataset.table.textbook or recipe.coding in LINK_NAMES)
 
 
 def finds_wild(dataset: Dataset) -> bool:
@@ -85,7 +83,7 @@ def cared_for(whole: Dataset, care: Care) -> Dataset:
         columns = [own[~np.isnan(own)] for own in take(dataset.y, learnt).T]
         sets = count_distinct(dataset.keys[learnt])
         targets = tuple(with_natural_bounds(t, own, sets) for t, own in zip(targets, columns, strict=True))
-    decisions = (*_about_wild(whole, care.wild), *_about_links(dataset, care.links), *_about_bounds(targets))
+    decisions = (*_about_wild(whole, care.wild), *_about_links(dataset, care.links), *about_bounds(targets))
     return replace(
         dataset,
         inputs=with_margins(dataset.inputs, dataset.raw, _one_of_each_set(dataset)),
@@ -126,20 +124,10 @@ def _about_links(dataset: Dataset, links: Sequence[Link]) -> list[Decision]:
     why = "since its errors are more even on that scale" if dataset.recipe.coding == "auto" else "as was asked"
     return [
         Decision(
-            f"“{target.name}” is learnt as its {_LINK_NAMES[link.kind]}, {why}.",
+            f"“{target.name}” is learnt as its {LINK_NAMES[link.kind]}, {why}.",
             "Learn it as it is",
             {"coding": "plain"},
         )
         for target, link in zip(dataset.targets, links, strict=True)
         if link != PLAIN
     ]
-
-
-def _about_bounds(targets: Sequence[Variable]) -> list[Decision]:
-    decisions = []
-    for ceiling in dict.fromkeys(target.ceiling for target in targets if target.floor is not None):
-        names = listed([f"“{t.name}”" for t in targets if t.floor is not None and t.ceiling == ceiling])
-        where = "at or above 0" if ceiling is None else f"between 0 and {ceiling:g}"
-        text = f"Predictions and intervals of {names} stay {where}, as the data do."
-        decisions.append(Decision(text, "Lift the bounds", {"bounded": False}))
-    return decisions

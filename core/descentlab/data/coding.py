@@ -30,6 +30,10 @@ class Coding(ABC):
     @abstractmethod
     def decode(self, outputs: Floats) -> Floats: ...
 
+    def for_rows(self, raw: Floats) -> tuple[Floats, "Coding"]:
+        """These raw inputs as a network is to see them, and the coding of their targets. Only a series changes them."""
+        return raw, self
+
     def link_of(self, target: int) -> Link:
         """The scale on which that target's errors are alike, and on which its intervals are therefore measured."""
         return PLAIN

@@ -10,6 +10,7 @@ import numpy as np
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.errors import DataError
 from descentlab.common.public import ForUsers
+from descentlab.data.baseline.baseline import Baseline, Continued
 from descentlab.data.coding import Coding, Linked, Standardised, linked, unscaled
 from descentlab.data.decision import Decision
 from descentlab.data.keys import Keys
@@ -55,6 +56,7 @@ class Dataset(ForUsers):
     given_scaling: Scaling | None = None
     given_coding: Coding | None = None
     links: tuple[Link, ...] = ()  # For each target, or none if all are plain.
+    baseline: Baseline | None = None  # Of a series. It has links of its own.
     decisions: tuple[Decision, ...] = ()  # Their sentences are among the notes.
     given_keys: Keys | None = None  # See `keys`.
     named: bool = True  # False for a bare array, whose columns have only their order.
@@ -95,7 +97,7 @@ class Dataset(ForUsers):
 
     @property
     def n_features(self) -> int:
-        return sum(len(variable.categories) or 1 for variable in self.inputs)
+        return sum(len(variable.categories) or 1 for variable in self.inputs if not variable.gives_season)
 
     @cached_property
     def x_scaling(self) -> Scaling:
@@ -105,20 +107,20 @@ class Dataset(ForUsers):
             return Scaling.none(self.n_features)
         rows = self.split.training
         indicators = np.array([bool(v.categories) for v in self.inputs for _ in v.features])
-        return Scaling.standard(expand(self.inputs, take(self.raw, rows)), self.weights_of(rows), indicators)
+        return Scaling.standard(self._features(take(self.raw, rows)), self.weights_of(rows), indicators)
 
     @cached_property
     def coding(self) -> Coding:
         if self.given_coding:
             return self.given_coding
-        if not (self.scaled or self.links):
+        if not (self.scaled or self.links or self.baseline):
             return unscaled(len(self.targets))
         return self._fitted_coding(self.links, Scaling.standard)
 
     @cached_property
     def robust_coding(self) -> Coding:
         """For a loss that expects wild targets. A deviation that they had swollen would hide the rest."""
-        if not (self.scaled and isinstance(self.coding, Standardised | Linked)):
+        if not (self.scaled and isinstance(self.coding, Standardised | Linked | Continued)):
             return self.coding
         return self._fitted_coding(self.coding.links if isinstance(self.coding, Linked) else (), Scaling.robust)
 
@@ -130,6 +132,11 @@ class Dataset(ForUsers):
     def _fitted_coding(self, links: tuple[Link, ...], fit: Callable[[Floats, Floats | None], Scaling]) -> Coding:
         values = take(self.y, self.split.training)
         values = linked(links, values) if links else values
+        if self.baseline:
+            _, misses = Continued(self.baseline, Scaling.none(len(self.targets))).for_rows(
+                take(self.raw, self.split.training)
+            )
+            values = misses.encode(values)
         weights = self.weights_of(self.split.training)
         if not self.scaled:
             scaling = Scaling.none(len(self.targets))
@@ -137,6 +144,8 @@ class Dataset(ForUsers):
             scaling = Scaling.of_known(fit, values, weights)
         else:
             scaling = fit(values, weights)
+        if self.baseline:
+            return Continued(self.baseline, scaling)
         return Linked(links, scaling) if links else Standardised(scaling)
 
     def with_scalings(self) -> "Dataset":
@@ -146,12 +155,17 @@ class Dataset(ForUsers):
 
     def network_inputs(self, raw: Floats) -> Floats:
         """Raw rows as the network sees them."""
-        x = expand(self.inputs, raw)
+        x = self._features(raw)
         return self.x_scaling.apply(x) if self.scaled else x
+
+    def _features(self, raw: Floats) -> Floats:
+        return expand(self.inputs, self.baseline.applied(raw)[0] if self.baseline else raw)
 
     def for_network(self, rows: Indices, coding: Coding) -> tuple[Floats, Floats, Floats | None]:
         """The inputs, targets and weights of some rows, as the network sees them."""
-        return self.network_inputs(take(self.raw, rows)), coding.encode(take(self.y, rows)), self.weights_of(rows)
+        raw = take(self.raw, rows)
+        _, of_rows = coding.for_rows(raw)
+        return self.network_inputs(raw), of_rows.encode(take(self.y, rows)), self.weights_of(rows)
 
     def weights_of(self, rows: Indices) -> Floats | None:
         return None if self.weights is None else self.weights[rows]

@@ -14,7 +14,7 @@ from descentlab.data.dataset import Dataset, as_counts, check_finite
 from descentlab.data.recipe import Recipe
 from descentlab.data.scaling import median
 from descentlab.data.selection import ByRole, Selection
-from descentlab.data.series import Series, any_lag, gather
+from descentlab.data.series import Series, any_lag
 from descentlab.data.variables import Variable, encode
 from descentlab.reading.table import Column, Table
 
@@ -27,7 +27,7 @@ _UNMISTAKABLE_CODE = 99
 
 def describe(table: Table, recipe: Recipe, selection: Selection) -> Dataset:
     """The data set of these rows, with its inputs and targets as the training rows show them."""
-    by_role = ByRole.of(table, recipe)
+    by_role = ByRole.of(table, recipe, selection.timeline)
     trained = np.zeros(len(selection.order), bool)
     trained[selection.rows[selection.split.training]] = True
     file_codes = {code for column in table.columns for code in column.codes}
@@ -68,29 +68,42 @@ def assemble(
             f"Lags and categories make {size:,} input values; the limit is {MAX_INPUT_VALUES:,}. Use fewer."
         )
     by_role = ByRole.of(table, recipe)
-    values = {column.name: column.values for column in (*table.columns, *by_role.targets)}
-    target_columns = [replace(table[target.column], values=values[target.column]) for target in targets]
-    y = np.stack([own[selection.order[selection.rows]] for own in _target_values(target_columns, selection)], axis=-1)
+    values = {column.name: column.values for column in table.columns}
+    values |= zip((column.name for column in by_role.targets), _target_values(by_role.targets, selection), strict=True)
+    y = np.stack([values[target.column][selection.order[selection.rows]] for target in targets], axis=-1)
     check_finite(np.where(np.isnan(y) & ~np.isnan(y).all(axis=1, keepdims=True), 0.0, y), "The target")
-    sources = {variable.column: variable for variable in inputs}
+    sources = {variable.column: variable for variable in inputs if not variable.gives_season}
     columns = {name: encode(values[name][selection.order], variable.categories) for name, variable in sources.items()}
     time_columns = tuple(column.name for column in by_role.times)
+    series = selection.timeline and Series(time_columns, selection.timeline, columns, selection.rows)
+    names = {target.column for target in targets}
+    raw = [_lagged(v, series, v.column in names) if series else columns[v.column][selection.rows] for v in inputs]
     return Dataset(
         inputs=tuple(inputs),
         targets=tuple(targets),
-        raw=gather(inputs, columns, selection.rows),
+        raw=np.stack(raw, axis=-1),
         y=y,
         split=selection.split,
         scaled=recipe.scaling,
         flat=len(targets) == 1,
         notes=notes,
-        series=selection.timeline and Series(time_columns, selection.timeline, columns, selection.rows),
+        series=series,
         origin=(table, recipe),
         selection=selection,
         decisions=selection.decisions,
         given_keys=selection.keys,
         weights=as_counts(by_role.weights[0].values[selection.order[selection.rows]]) if by_role.weights else None,
     )
+
+
+def _lagged(variable: Variable, series: Series, is_target: bool) -> Floats:
+    """A target's own lags are carried over a gap. Those of another input are missing there."""
+    if variable.gives_season:
+        return encode(series.times)
+    slots = series.timeline.slots[series.rows] - variable.lag
+    values = series.at(variable.column, slots)
+    needs_carrying = (is_target or variable.fill is None) and np.isnan(values).any()
+    return series.latest_at(variable.column, slots) if needs_carrying else values
 
 
 def raw_rows(dataset: Dataset, table_rows: Indices) -> Floats:

@@ -1,4 +1,4 @@
-"""The scale on which a target is learnt: as it is, as its logarithm, or as its logit."""
+"""The scale on which a target is learnt: as it is, as its fourth root, as its logarithm, or as its logit."""
 
 from typing import Literal, NamedTuple
 
@@ -7,7 +7,8 @@ import numpy as np
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 
-LinkKind = Literal["plain", "log", "logit"]
+LinkKind = Literal["plain", "root", "log", "logit"]
+LINK_NAMES = {"root": "fourth root", "log": "logarithm", "logit": "logit"}
 
 LARGEST_EXPONENT = 340.0  # Its exponential can still be squared.
 _LEAST = 1e-150
@@ -36,12 +37,16 @@ class Link(NamedTuple):
     def apply(self, values: Floats) -> Floats:
         if self.kind == "plain":
             return values
+        if self.kind == "root":
+            return np.sqrt(np.sqrt(np.maximum(values, 0.0)))
         linked: Floats = np.log(np.maximum(values - self.low, self.least))
         return linked if self.kind == "log" else linked - np.log(np.maximum(self.high - values, self.least))
 
     def undo(self, linked: Floats) -> Floats:
         if self.kind == "plain":
             return linked
+        if self.kind == "root":
+            return np.square(np.square(np.maximum(linked, 0.0)))
         if self.kind == "log":
             return self.low + np.exp(np.minimum(linked, LARGEST_EXPONENT))
         shares: Floats = 1 / (1 + np.exp(np.minimum(-linked, LARGEST_EXPONENT)))
@@ -51,7 +56,7 @@ class Link(NamedTuple):
         """How many of the target's units one linked unit is, as a geometric mean over these values."""
         if self.kind == "plain":
             return 1.0
-        slopes = values - self.low
+        slopes = 4 * values**0.75 if self.kind == "root" else values - self.low
         if self.kind == "logit":
             slopes = slopes * (self.high - values) / (self.high - self.low)
         return float(np.exp(np.log(np.maximum(slopes, _LEAST)).mean()))
@@ -76,10 +81,10 @@ def asked_link(kind: str, known: Floats, name: str) -> Link:
         return PLAIN
     if known.min() < 0 or not known.any():
         raise DataError(
-            f"“{name}” has values below 0, or none above, so it has no {kind}. Choose another target scale."
+            f"“{name}” has values below 0, or none above, so it has no {LINK_NAMES[kind]}. Choose another target scale."
         )
-    if kind == "log":
-        return _log(known)
+    if kind in ("root", "log"):
+        return _log(known) if kind == "log" else Link("root")
     if known.max() > 100:
         raise DataError(f"The logit is for shares from 0 to 1 or to 100, but “{name}” goes up to {known.max():g}.")
     return _logit(known, 1.0 if known.max() <= 1 else 100.0)

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from descentlab.data.baseline.choosing import with_baseline, with_bounds
 from descentlab.data.care import care_at_first_sight, cared_for, needs_care
 from descentlab.data.dataset import Dataset
 from descentlab.data.describe import describe
+from descentlab.data.links import LINK_NAMES
 from descentlab.data.recipe import Recipe
 from descentlab.data.selection import select_rows
 from descentlab.reading.table import Table
@@ -12,12 +14,22 @@ from descentlab.reading.table import Table
 
 def prepare(table: Table, recipe: Recipe) -> Dataset:
     whole = describe(table, recipe, select_rows(table, recipe))
+    if recipe.series and not is_left_as_it_is(whole):
+        return with_bounds(whole) if recipe.baseline == "none" else with_baseline(whole)
     return cared_for(whole, care_at_first_sight(whole)) if needs_care(whole) else whole
 
 
+def is_left_as_it_is(series: Dataset) -> bool:
+    """A textbook's series is trained as in its exercise, unless a baseline, a season or a scale is asked for."""
+    recipe = series.recipe
+    return series.table.textbook and not (
+        recipe.seasons or recipe.baseline in ("changes", "level") or recipe.coding in LINK_NAMES
+    )
+
+
 def keeps_test_rows(recipe: Recipe) -> bool:
-    """Whether Auto-fit leaves the test rows unlearnt: if a split column names them, and the latest of a series."""
-    return recipe.series or "split" in recipe.roles
+    """Whether Auto-fit leaves the test rows unlearnt."""
+    return "split" in recipe.roles
 
 
 def pooled(dataset: Dataset) -> Dataset:

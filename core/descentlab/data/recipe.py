@@ -19,7 +19,7 @@ ROLES = {
     "ignored": "Ignored",
 }
 MAX_LAGS = 1000
-CODINGS = {"auto": "Automatic", "plain": "As it is", "log": "Logarithm", "logit": "Logit"}
+CODINGS = {"auto": "Automatic", "plain": "As it is", "root": "Fourth root", "log": "Logarithm", "logit": "Logit"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +28,31 @@ class Recipe(Options):
     excluded: tuple[int, ...] = ()  # Rows of the table, counted from 0 and rising.
 
     series: bool = option(False, "Time series", "Predict the target from its own past, and hold out the latest rows.")
-    lags: int = option(12, "Lags", "How many earlier values of the target are inputs.", low=1, high=MAX_LAGS)
+    lags: int | None = option(
+        None, "Lags", "How many earlier values of the target are inputs.", low=1, high=MAX_LAGS, blank="automatic"
+    )
+    seasons: tuple[int, ...] = option(
+        (),
+        "Seasons",
+        "The lengths of the cycles in steps, such as 12 for months, or 24, 168 for hours. 1 means none. Left empty, "
+        "they come from the calendar and the data.",
+        low=1,
+        high=1_000_000,
+        blank="automatic",
+    )
+    baseline: str = option(
+        "auto",
+        "Baseline",
+        "The simple forecast that the network corrects. It follows the changes, or returns to a steady level. With "
+        "none, the network alone predicts the values as they are.",
+        choices={"auto": "Automatic", "changes": "Changes", "level": "Steady level", "none": "None"},
+    )
+    drift: bool = option(True, "Allow a drift", "Let a steady rise or fall go on in the forecast.", rare=True)
     input_lags: int | None = option(
         None,
         "Input lags",
         "How many earlier values of each input column are used. Left empty, its value at the target's own "
-        "time is used, which must then be known in advance.",
+        "time is used, and with automatic lags a few before it.",
         low=1,
         high=MAX_LAGS,
         blank="same time",
@@ -111,9 +130,10 @@ class Recipe(Options):
         return replace(super().from_dict(settings), roles=roles, excluded=excluded)
 
     def unused(self) -> set[str]:
-        unused = {"lags", "input_lags", "horizon"}
+        unused = {"lags", "seasons", "baseline", "drift", "input_lags", "horizon"}
         if self.series:
-            unused = {"shuffle", "split_seed", "coding", "drop_wild", "find_repeats", "bounded"}
+            unused = {"shuffle", "split_seed", "find_repeats"}
+            unused |= {"none": {"seasons", "drift", "coding"}, "level": {"drift"}}.get(self.baseline, set())
         if "input" not in self.roles:
             unused |= {"input_lags", "missing_inputs"}
         if "split" in self.roles:

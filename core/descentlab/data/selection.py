@@ -13,18 +13,20 @@ from descentlab.common.wording import counted
 from descentlab.data.dataset import check_row_weights
 from descentlab.data.decision import Decision
 from descentlab.data.keys import Keys, content_keys
+from descentlab.data.lags import input_lags, target_lags
 from descentlab.data.leaks import check_no_leak
 from descentlab.data.lone_inputs import lone_values
 from descentlab.data.recipe import Recipe
 from descentlab.data.repeats import Repeats, find_repeats
 from descentlab.data.roles import Role
-from descentlab.data.series import Timeline, any_lag, timeline, unbroken
+from descentlab.data.series import Timeline, any_lag, known_within, timeline, unbroken
 from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares, split_keys
 from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
 
 _ROWS_NAMED = 30
+_LEAST_KNOWN_LAGS = 0.5
 
 
 class ByRole(NamedTuple):
@@ -40,7 +42,9 @@ class ByRole(NamedTuple):
     lagged: list[tuple[Column, range]]
 
     @classmethod
-    def of(cls, table: Table, recipe: Recipe) -> "ByRole":
+    def of(cls, table: Table, recipe: Recipe, line: Timeline | None = None) -> "ByRole":
+        """A series' lags are there only if its timeline is given."""
+
         def having(role: str) -> list[Column]:
             return [column for column, given in zip(table.columns, recipe.roles, strict=True) if given == role]
 
@@ -51,11 +55,10 @@ class ByRole(NamedTuple):
             # A value that does not count must not come back as a lag of later rows.
             counts = ~excluded_rows(table, recipe) & (weights[0].values > 0 if weights else True)
             targets = [_only_where(counts, target) for target in targets]
-        first = recipe.horizon
-        input_lags = range(first, first + recipe.input_lags) if recipe.series and recipe.input_lags else range(1)
-        lagged = [(target, range(first, first + recipe.lags)) for target in targets if recipe.series]
-        lagged += [(column, input_lags) for column in having("input")]
-        return cls(having("input"), targets, having("time"), having("split"), having("group"), weights, lagged)
+        inputs = having("input")
+        lagged = [(target, target_lags(recipe, line, len(targets))) for target in targets] if line else []
+        lagged += [(column, input_lags(recipe, line, len(inputs)) if line else range(1)) for column in inputs]
+        return cls(inputs, targets, having("time"), having("split"), having("group"), weights, lagged)
 
 
 class Cell(NamedTuple):
@@ -95,6 +98,7 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
     check_no_leak(by_role.inputs, by_role.targets, recipe)
     measured = np.any([~target.missing for target in by_role.targets], axis=0)
     line = timeline(by_role.times, table.n_rows, np.asarray(measured)) if recipe.series else None
+    by_role = ByRole.of(table, recipe, line) if line else by_role
     order = line.order if line else _table_order(by_role.times, recipe, table.n_rows)
     odd = odd_rows(by_role.times, order).tolist()
     sieve = _Sieve(len(order), table.n_rows - len(odd))
@@ -113,15 +117,12 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
     for column in by_role.weights:
         sieve.drop(~(column.values[order] > 0), "the weight is 0 or missing")
     lacking = np.array([target.missing[order] for target in by_role.targets])
-    sieve.drop(np.asarray(lacking.any(axis=0) if line else lacking.all(axis=0)), "the target is missing")
+    is_strict = line is not None and recipe.lags is not None
+    sieve.drop(np.asarray(lacking.any(axis=0) if is_strict else lacking.all(axis=0)), "the target is missing")
     if line:
-        reach = max(lags[-1] for _, lags in by_role.lagged)
-        sieve.usable[:reach] = False
-        sieve.drop(~unbroken(line.slots, reach), "a gap in time comes shortly before")
+        _drop_broken_windows(by_role, line, sieve, is_strict)
     for column, lags in by_role.lagged:
-        if column in by_role.targets:
-            sieve.drop(any_lag(column.missing[order], lags), "an earlier value of the target is missing")
-        elif recipe.missing_inputs == "drop":
+        if column not in by_role.targets and recipe.missing_inputs == "drop":
             sieve.drop(any_lag(column.missing[order], lags), f"“{column.name}” is missing")
     if not line:
         sieve.drop(np.all([column.missing for column in by_role.inputs], axis=0)[order], "no input is known")
@@ -166,6 +167,21 @@ def _without_lone_inputs(selection: Selection, table: Table, by_role: ByRole) ->
             decisions.append(Decision(text, "Keep wild values", {"drop_wild": False}, own))
             left_out |= lone
     return selection._replace(decisions=(*selection.decisions, *decisions)).without(left_out)
+
+
+def _drop_broken_windows(by_role: ByRole, line: Timeline, sieve: "_Sieve", is_strict: bool) -> None:
+    """Lags that were asked for must all be there. Automatic ones are many, and are carried over a few gaps."""
+    reach = max(lags[-1] for _, lags in by_role.lagged)
+    sieve.usable[line.slots - line.slots[0] < reach] = False
+    _, lags = by_role.lagged[0]
+    missing = [target.missing[line.order] for target in by_role.targets]
+    if is_strict:
+        sieve.drop(~unbroken(line.slots, reach), "a gap in time comes shortly before")
+        for own in missing:
+            sieve.drop(any_lag(own, lags), "an earlier value of the target is missing")
+    else:
+        known = np.max([known_within(line.slots, ~own, lags) for own in missing], axis=0)
+        sieve.drop(known < _LEAST_KNOWN_LAGS * len(lags), "most of the values before it are missing")
 
 
 def excluded_rows(table: Table, recipe: Recipe) -> Mask:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.time_axis import TimeStep, time_axis
-from descentlab.data.variables import Variable
 from descentlab.reading.table import Column
 
 
@@ -54,9 +53,10 @@ def any_lag(flags: Mask, lags: range) -> Mask:
     return found
 
 
-def gather(inputs: Sequence[Variable], columns: dict[str, Floats], rows: Indices) -> Floats:
-    """The raw inputs of some rows, from raw columns in time order."""
-    return np.stack([columns[variable.column][rows - variable.lag] for variable in inputs], axis=-1)
+def known_within(slots: Indices, is_known: Mask, lags: range) -> Indices:
+    """For each row, how many of the steps at these distances back have a known value."""
+    known_slots = slots[is_known]
+    return np.searchsorted(known_slots, slots - lags[0], "right") - np.searchsorted(known_slots, slots - lags[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,24 @@ class Series:
     timeline: Timeline
     columns: dict[str, Floats]  # In raw form and time order.
     rows: Indices  # Where each of the data set's rows lies on the timeline.
+
+    def rows_at(self, slots: Indices) -> tuple[Indices, Mask]:
+        """The timeline's last row at or before each slot, or else its first; and whether that row is at the slot."""
+        rows = (np.searchsorted(self.timeline.slots, slots, "right") - 1).clip(0)
+        return rows, self.timeline.slots[rows] == slots
+
+    def at(self, column: str, slots: Indices) -> Floats:
+        """A column's values, with NaN in a gap."""
+        rows, is_there = self.rows_at(slots)
+        return np.where(is_there, self.columns[column][rows], np.nan)
+
+    def latest_at(self, column: str, slots: Indices) -> Floats:
+        """A column's values, with a gap given the last value before it, or else the first one."""
+        known = np.flatnonzero(~np.isnan(self.columns[column]))
+        if not len(known):
+            return np.full(slots.shape, np.nan)
+        places = (np.searchsorted(self.timeline.slots[known], slots, "right") - 1).clip(0)
+        return self.columns[column][known[places]]
 
     @property
     def times(self) -> NDArray[Any]:

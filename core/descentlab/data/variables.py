@@ -43,6 +43,7 @@ class Variable(NamedTuple):
     # A target's natural bounds, which no prediction passes.
     floor: float | None = None
     ceiling: float | None = None
+    gives_season: bool = False  # If so, it is the time of a series. Only the baseline uses it, and no network sees it.
 
     @property
     def name(self) -> str:
@@ -61,6 +62,8 @@ class Variable(NamedTuple):
     @property
     def features(self) -> list[str]:
         """The names of the network inputs that this variable becomes."""
+        if self.gives_season:
+            return []
         return [f"{self.name} = {category}" for category in self.categories] or [self.name]
 
     @property
@@ -122,6 +125,8 @@ def encode(values: NDArray[Any], categories: Sequence[str] = ()) -> Floats:
 
 def expand(variables: Sequence[Variable], raw: Floats) -> Floats:
     """Fill in missing values, draw in long tails, and turn each category into indicators."""
+    if variables and variables[-1].gives_season:
+        return expand(variables[:-1], raw[:, :-1])
     if all(v.fill is None and not (v.categories or v.knee or v.codes) for v in variables):
         return raw
     parts = []

@@ -70,6 +70,7 @@ def project_1_to_2(arrays: Arrays, document: Document) -> None:
 def _selection(table: Table, recipe: Recipe) -> Selection:
     by_role = ByRole.of(table, recipe)
     line = timeline(by_role.times, table.n_rows) if recipe.series else None
+    by_role = ByRole.of(table, recipe, line)
     order: Indices = line.order if line else np.arange(table.n_rows)
     if by_role.times and not (line or recipe.shuffle):
         order = joined_times(by_role.times)[1].argsort(kind="stable")

@@ -26,6 +26,7 @@ class Found(NamedTuple):
     dataset: Dataset
     model: Model
     validation: CrossValidation | None  # Format 1 of a project did not keep it.
+    by_fold: tuple[tuple[Member, ...], ...] = ()  # The networks that made those predictions. They are not stored.
 
 
 def mean_prediction(candidates: Sequence[Candidate]) -> Floats:
@@ -58,13 +59,14 @@ def averaged(folds: Folds, chosen: Sequence[Candidate], further_epochs: int = 0)
             if further_epochs:
                 fit = folds.train_on_all(candidate.design, fit, further_epochs)
             members.append(candidate.member(fit))
-    return found_of(folds, members, mean_prediction(chosen))
+    return found_of(folds, members, chosen)
 
 
-def found_of(folds: Folds, members: Sequence[Member], predicted: Floats) -> Found:
-    """Its intervals come from `predicted`, which is for the judged rows by networks that had not seen them."""
+def found_of(folds: Folds, members: Sequence[Member], chosen: Sequence[Candidate]) -> Found:
+    """Its intervals come from the candidates' predictions of rows that they had not seen."""
     dataset = folds.dataset
-    validation = folds.cross_validation(predicted)
+    validation = folds.cross_validation(mean_prediction(chosen))
+    by_fold = tuple(tuple(each.member(each.fits[fold]) for each in chosen) for fold in range(len(folds.held)))
     spreads = measure_spreads(dataset, dataset.coding, validation.rows, validation.predicted[validation.rows])
     model = Model.of(dataset, dataset.coding, tuple(members))
-    return Found(dataset, replace(model, spreads=spreads, familiar=folds.familiar), validation)
+    return Found(dataset, replace(model, spreads=spreads, familiar=folds.familiar), validation, by_fold)

@@ -10,6 +10,7 @@ import numpy as np
 from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work, solving_work
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Cancelled, Checkpoint
+from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
 from descentlab.data.keys import count_distinct, shared_out, stirred
 from descentlab.data.metric import SQUARED_ERROR
@@ -122,6 +123,10 @@ class Folds:
     def familiar(self) -> Familiar | None:
         return familiar_inputs(self.dataset)
 
+    @cached_property
+    def _judged_coding(self) -> Coding:
+        return self.dataset.coding.for_rows(self.dataset.raw[self.dataset.split.training[self.judged]])[1]
+
     def network(self, design: Design) -> Network:
         return Network((self.x.shape[1], *design.shape.hidden, self.y.shape[1]), design.shape.activation)
 
@@ -173,10 +178,12 @@ class Folds:
         coding = self.dataset.coding
         if len(self.dataset.targets) > 1:
             return coding.metric.overall(predicted, self.actual, self._judged_weights)
-        return coding.metric.overall(self.in_units(predicted), coding.decode(self.actual), self._judged_weights)
+        return coding.metric.overall(
+            self.in_units(predicted), self._judged_coding.decode(self.actual), self._judged_weights
+        )
 
     def in_units(self, predicted: Floats) -> Floats:
-        return within_bounds(self.dataset.targets, self.dataset.coding.decode(predicted))
+        return within_bounds(self.dataset.targets, self._judged_coding.decode(predicted))
 
     def cross_validation(self, predicted: Floats) -> CrossValidation:
         held = [self.dataset.split.training[rows] for rows in self.held]

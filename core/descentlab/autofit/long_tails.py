@@ -18,6 +18,8 @@ _SAMPLE = 50_000
 
 def with_long_tails_compressed(dataset: Dataset) -> Dataset | None:
     """The data set with a knee for each input that is skewed in its training rows; None if none is."""
+    if dataset.baseline:
+        return None  # Its links have done that.
     rows = dataset.split.training
     sample = rows[:: -(-len(rows) // _SAMPLE)]
     inputs = tuple(_with_knee(variable, dataset.raw[sample, i]) for i, variable in enumerate(dataset.inputs))

@@ -22,11 +22,13 @@ from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
 from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
 from descentlab.autofit.second_look import care_at_second_sight
+from descentlab.autofit.series import FEWEST_ROWS_FOR_A_NETWORK, JUDGED_FOLDS, SeriesJudge
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.options import checked_seed
 from descentlab.common.threads import one_blas_thread
 from descentlab.common.wording import counted
+from descentlab.data.baseline.choosing import learnt_rows
 from descentlab.data.care import care_at_first_sight, cared_for, needs_care
 from descentlab.data.dataset import Dataset
 from descentlab.data.keys import count_distinct
@@ -44,6 +46,8 @@ _BASE_WORK = 1.0
 _WORK_PER_ROW = 0.003
 _MOST_PAID_ROWS = 10_000
 _SEARCH_SHARE = 0.83  # The rest is kept for the last training, on every row.
+_PROBE_SHARE = 0.15
+_PROMISING = 0.5  # A probe of a series must show this share of the gain that a network needs in the end.
 _MOST_PROGRESS_SHOWN = 0.97  # The work is only an estimate, so the bar must not be full before the end.
 
 # Epochs on every row at the end.
@@ -122,7 +126,9 @@ class Search:
         self.check()
         with one_blas_thread, np.errstate(all="ignore"):
             whole = replace(pooled(self._given), scaled=True)
-            if not needs_care(whole):
+            if whole.series:
+                found = self._search_series(whole, checkpoint, best, small)
+            elif not needs_care(whole):
                 found = self._search(whole, checkpoint, best, small)
             else:
                 care = care_at_second_sight(whole, care_at_first_sight(whole), self.seed, checkpoint)
@@ -143,6 +149,56 @@ class Search:
         if small:
             self.small = _with_its_score(self._find_small(Folds(dataset, self.seed, checkpoint), linear), checkpoint)
         return self.small if self.small and not best else self.best
+
+    def _search_series(self, whole: Dataset, checkpoint: Checkpoint, best: bool, small: bool) -> Found:
+        judge = SeriesJudge(whole, checkpoint)
+        tried = [Folds(dataset, self.seed, checkpoint) for dataset in judge.codings]
+        held = [whole.split.training[rows] for rows in tried[0].held[-JUDGED_FOLDS:]]
+        simple = judge.baseline_alone(held) if judge.codings[0].baseline else None
+        least_gain = judge.least_gain(sum(map(len, held)))
+
+        def better(found: Found) -> Found:
+            rehearsed = judge.with_networks(found, held)
+            return _with_its_score(
+                simple.found if simple and rehearsed.gain_over(simple) < least_gain else rehearsed.found, checkpoint
+            )
+
+        folds = tried[0]
+        if simple:
+            self.best = self._note_baseline(simple.found)
+            has_rows = len(folds.y) >= FEWEST_ROWS_FOR_A_NETWORK
+            gains = {each: judge.with_networks(self._probe(each), held).gain_over(simple) for each in tried if has_rows}
+            if max(gains.values(), default=0.0) < _PROMISING * least_gain:
+                self.best = _with_its_score(simple.found, checkpoint)
+                self.small = self.best if small else None
+                return self.best
+            folds = max(gains, key=gains.__getitem__)
+        folds.work = 0.0
+        linear = self._judge(folds, "Linear", LINEAR, epochs=LINEAR_EPOCHS)
+        self.best = self.best or averaged(folds, [linear])
+        if best:
+            self.best = better(self._find_best(folds, linear, checkpoint))
+        if small:
+            self.small = better(self._find_small(Folds(folds.dataset, self.seed, checkpoint), linear))
+        return self.small if self.small and not best else self.best
+
+    def _note_baseline(self, found: Found) -> Found:
+        assert found.validation is not None
+        rows = found.validation.rows
+        y = found.dataset.y
+        spreads = np.nanstd(y, axis=0) + 1e-300 if y.shape[1] > 1 else 1.0
+        error = found.model.coding.metric.overall(found.validation.predicted[rows] / spreads, y[rows] / spreads, None)
+        self.trials.append(Trial("Baseline", "none", "", 0.0, error))
+        return found
+
+    def _probe(self, folds: Folds) -> Found:
+        """One network, to see whether more are worth the time."""
+        linear = folds.judge(LINEAR, folds.fresh(LINEAR), LINEAR_EPOCHS)
+        first = self._judge(folds, "Probing", Design(FIRST_SHAPE, CAUTION * linear.score))
+        left = _PROBE_SHARE * self._budget
+        return averaged(
+            folds, follow_decay(first, partial(self._judge, folds, "Probing"), lambda: left - folds.work)[:1]
+        )
 
     def _first_network(
         self, plain: Folds, linear: Candidate, checkpoint: Checkpoint
@@ -217,7 +273,7 @@ class Search:
         good_enough = _SMALL_ALLOWANCE * min(candidate.score for candidate in found)
         chosen = next(candidate for candidate in found if candidate.score <= good_enough)
         members = [chosen.member(folds.train_on_all(chosen.design, fit, _LAST_SMALL_EPOCHS)) for fit in chosen.fits]
-        return found_of(folds, [min(members, key=folds.training_score)], chosen.predicted)
+        return found_of(folds, [min(members, key=folds.training_score)], [chosen])
 
     def _follow_decay(self, folds: Folds, stage: str, start: Candidate) -> list[Candidate]:
         return follow_decay(start, partial(self._judge, folds, stage), lambda: self._work_left(folds))
@@ -238,7 +294,7 @@ class Search:
 
 def _linear_on_all(folds: Folds, linear: Candidate) -> Found:
     member = linear.member(folds.train_on_all(linear.design, linear.fits[0], _LAST_EPOCHS))
-    return found_of(folds, [member], linear.predicted)
+    return found_of(folds, [member], [linear])
 
 
 def _loses_to_a_line(found: Found) -> bool:
@@ -261,7 +317,10 @@ def _with_its_score(found: Found, checkpoint: Checkpoint) -> Found:
         f"“{target.name}” has {headline(assessment, output)}. {verdict(assessment, output).words}"
         for output, target in enumerate(found.dataset.targets)
     ]
-    learnt = f"It learnt from {len(found.dataset.split.training):,} of {counted(found.dataset.table.n_rows, 'row')}."
+    if outlook := found.model.outlook:
+        scores = [f"{score} {outlook.backtest.verdict(output)}" for output, score in enumerate(scores)]
+    rows = learnt_rows(found.dataset).sum() if found.dataset.series else len(found.dataset.split.training)
+    learnt = f"It learnt from {rows:,} of {counted(found.dataset.table.n_rows, 'row')}."
     return found._replace(model=replace(found.model, notes=(*scores, learnt, *found.model.notes)))
 
 

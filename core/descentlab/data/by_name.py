@@ -36,6 +36,9 @@ def prepare(
     lags: int | None = None,
     input_lags: int | None = None,
     horizon: int | None = None,
+    seasons: int | Sequence[int] | None = None,
+    baseline: str = "auto",
+    drift: bool = True,
     validation: float = 0.15,
     test: float = 0.15,
     shuffle: bool = True,
@@ -56,16 +59,20 @@ def prepare(
     group           A column, such as a specimen's id. Rows that share its value are held out together. [] is none.
     weight          A column of row weights. A row of weight 2 counts as that row twice. It is never guessed.
     exclude         Rows to leave out, counted from 0.
-    series          Whether to predict the target from its own past. Giving any of the next three implies it.
+    series          Whether to predict the target from its own past. Giving any of the next four implies it.
     lags            How many earlier values of the target are inputs.
     input_lags      How many earlier values of each input are used. None uses its value at the target's own time.
     horizon         How many steps the target lies after the latest lag; 1 if None.
+    seasons         The lengths of its cycles in steps, such as 12 or (24, 168). 1 means none.
+    baseline        Whether the simple forecast that a network corrects follows the "changes", returns to a steady
+                    "level", or is "none"; or "auto".
+    drift           Whether a steady rise or fall may go on in a forecast.
     validation      The share of rows that decides when training stops.
     test            The share of rows that only judges the result.
     shuffle         Whether rows are held out at random, by `split_seed`. Otherwise the last rows are.
     missing_inputs  "fill" with the median or commonest value, or "drop" the row.
     scaling         Whether to bring inputs and targets to mean 0 and deviation 1 on the training rows.
-    coding          Whether the network learns the target itself ("plain"), its "log" or its "logit"; or "auto".
+    coding          Whether to learn the target itself ("plain"), its fourth "root", "log" or "logit"; or "auto".
     drop_wild       Whether a target or an input that is far from what all the other rows suggest is left out.
     find_repeats    Whether copies, and rows that are nearly the same, are held out only together.
     bounded         Whether predictions keep to the target's natural bounds, such as 0 for a count.
@@ -82,7 +89,7 @@ def prepare(
     if target is None and inputs is None and time is None:
         table = stack_months(table) or table
     excluded = tuple(exclude) if isinstance(exclude, Iterable) else (exclude,)
-    is_series = bool(series) or (lags, input_lags, horizon) != (None, None, None)
+    is_series = bool(series) or any(each is not None for each in (lags, input_lags, horizon, seasons))
     # An empty list of times asks for the rows in their order. Weights and a split are given to the long rows.
     may_spread = series is not False and (time is None or len(time) > 0) and (is_series or not (weight or split))
     if may_spread:
@@ -121,7 +128,10 @@ def prepare(
         roles=with_usual_roles(table, roles) if inputs is None else roles,
         excluded=excluded,
         series=series,
-        lags=guess.lags if lags is None else lags,
+        lags=lags,
+        seasons=() if seasons is None else (seasons,) if isinstance(seasons, int) else tuple(seasons),
+        baseline=baseline,
+        drift=drift,
         input_lags=input_lags,
         horizon=1 if horizon is None else horizon,
         validation=validation,

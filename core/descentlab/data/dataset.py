@@ -133,10 +133,8 @@ class Dataset(ForUsers):
         values = take(self.y, self.split.training)
         values = linked(links, values) if links else values
         if self.baseline:
-            _, misses = Continued(self.baseline, Scaling.none(len(self.targets))).for_rows(
-                take(self.raw, self.split.training)
-            )
-            values = misses.encode(values)
+            alone = Continued(self.baseline, Scaling.none(len(self.targets)))
+            values = alone.for_rows(take(self.raw, self.split.training))[1].encode(values)
         weights = self.weights_of(self.split.training)
         if not self.scaled:
             scaling = Scaling.none(len(self.targets))

@@ -4,7 +4,7 @@ from descentlab.data.baseline.clock import calendar_periods
 from descentlab.data.recipe import Recipe
 from descentlab.data.series import Timeline
 
-_USUAL_LAGS = 12
+USUAL_LAGS = 12
 _SEASONS_OF_LAGS = 3
 _MOST_LAGS = 49  # A day of half hours, and one more.
 _LAGS_IN_A_LONG_SEASON = 24
@@ -23,7 +23,7 @@ def target_lags(recipe: Recipe, line: Timeline, targets: int) -> range:
     count = recipe.lags
     if count is None:
         season = round(min(calendar_periods(line.step), default=1))
-        wanted = _LAGS_IN_A_LONG_SEASON if season >= _MOST_LAGS else max(_USUAL_LAGS, _SEASONS_OF_LAGS * season)
+        wanted = _LAGS_IN_A_LONG_SEASON if season >= _MOST_LAGS else max(USUAL_LAGS, _SEASONS_OF_LAGS * season)
         rows = len(line.slots)
         room = min(
             rows // _VALUES_PER_LAG, _MOST_LAGS_OF_ALL_TARGETS // targets, _MOST_LAGGED_VALUES // (rows * targets)

@@ -89,21 +89,13 @@ _GAIN_FROM_DELAY = 0.2
 # Any two points lie on a line.
 _FEWEST_PAIRS = 3
 
-# The lags for a step of time: a day of hours, two weeks of days, a working week, and two years of quarters.
-_CYCLES = {("second", 3600.0): 24, ("second", 86400.0): 14, ("business day", 1.0): 5, ("month", 3.0): 8}
-# This is a year of months, and serves for other steps too.
-_USUAL_LAGS = 12
-# Each lag costs a row and adds an input, so a short series has fewer.
-_ROWS_PER_LAG = 6
-
 
 @dataclass(frozen=True)
 class Guess:
-    """A role for each column; whether to predict the target from its own past, and from how many steps."""
+    """A role for each column, and whether to predict the target from its own past."""
 
     roles: tuple[Role, ...]
     series: bool
-    lags: int
 
 
 def guess_roles(table: Table) -> Guess:
@@ -122,7 +114,7 @@ def guess_roles(table: Table) -> Guess:
     measures = [column for column in rest if column not in labels] or labels[-1:] or timing[-1:]
     measures = [column for column in measures if column.kind != "time"]
     if not measures:
-        return Guess(tuple(roles.values()), series=False, lags=1)
+        return Guess(tuple(roles.values()), series=False)
 
     # A published series comes with columns on its own making: spreads, counts, flags and parts.
     about = [column for column in measures if _is_about_a_value(column, measures)]
@@ -145,7 +137,7 @@ def guess_roles(table: Table) -> Guess:
     roles.update(dict.fromkeys(timing, "time"))
     roles.update(dict.fromkeys(inputs, "input"))
     roles.update(dict.fromkeys(targets, "target"))
-    return Guess(tuple(roles.values()), series, _lags(targets[0], axis))
+    return Guess(tuple(roles.values()), series)
 
 
 def _guess_for_spread(table: SpreadTable) -> Guess | None:
@@ -167,7 +159,7 @@ def _guess_for_spread(table: SpreadTable) -> Guess | None:
     roles.update(dict.fromkeys(splits[1:], "ignored"))
     roles.update(dict.fromkeys(timing, "time"))
     roles.update(dict.fromkeys(targets, "target"))
-    return Guess(tuple(roles.values()), True, _lags(_fullest(targets), axis))
+    return Guess(tuple(roles.values()), True)
 
 
 def _is_about_a_value(column: Column, measures: list[Column]) -> bool:
@@ -373,7 +365,7 @@ def _is_series(
     values = target.values
     if not inputs:
         has_curve = any(column.kind == "number" for column in timing + labels)
-        return len(values) >= SHORTEST_SERIES or not has_curve
+        return len(values) >= SHORTEST_SERIES or not has_curve or any(map(are_years, timing))
     if len(values) < SHORTEST_SERIES:
         return False
     if axis is not None:
@@ -424,14 +416,3 @@ def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> flo
         return 0.0
     with np.errstate(all="ignore"):
         return float(np.nan_to_num(np.asarray(np.corrcoef(pairs))[0, 1]))
-
-
-def _lags(target: Column, axis: TimeAxis | None) -> int:
-    """One natural cycle where the calendar has one, cut down until most windows are free of gaps."""
-    step = (axis.step.unit, axis.step.size) if axis else ("number", 1.0)
-    slots = np.arange(len(target.values)) if axis is None else axis.slots
-    slots = np.sort(slots[(slots >= 0) & ~target.missing], kind="stable")
-    lags = max(1, min(_CYCLES.get(step, _USUAL_LAGS), len(slots) // _ROWS_PER_LAG))
-    while lags > 1 and np.count_nonzero(slots[lags:] - slots[:-lags] == lags) < len(slots) / 2:
-        lags -= 1
-    return lags

@@ -84,7 +84,8 @@ class Series:
         if not len(known):
             return np.full(slots.shape, np.nan)
         places = (np.searchsorted(self.timeline.slots[known], slots, "right") - 1).clip(0)
-        return self.columns[column][known[places]]
+        latest: Floats = self.columns[column][known[places]]
+        return latest
 
     @property
     def times(self) -> NDArray[Any]:

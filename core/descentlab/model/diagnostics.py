@@ -109,6 +109,8 @@ class Assessment(NamedTuple):
 
     def title(self, predictor: str) -> str:
         """What to call a predictor. The model that is judged may itself be linear."""
+        if self.model.baseline:
+            return "This model" if predictor == NETWORK else predictor
         if not self.model.is_linear:
             return predictor
         return {NETWORK: "This linear model", LINEAR: "Least squares"}.get(predictor, predictor)

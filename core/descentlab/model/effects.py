@@ -7,6 +7,7 @@ import numpy as np
 from descentlab.common.arrays import Floats, Mask
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.data.dataset import Dataset
+from descentlab.data.variables import encode
 from descentlab.model.diagnostics import judging_rows
 from descentlab.model.model import Model
 from descentlab.model.rows.worked_out import with_followers
@@ -31,6 +32,9 @@ def typical(model: Model) -> Floats:
     values: Floats = np.array([(v.low + v.high) / 2 if v.fill is None else v.fill for v in model.inputs])
     if series_end := model.series_end:
         for i, variable in enumerate(model.inputs):
+            if variable.gives_season:
+                values[i] = encode(series_end.step.after(series_end.last_time, 1))[0]
+                continue
             latest = series_end.columns[variable.column][series_end.known - max(variable.lag, 1)]
             is_known = latest >= 0 if variable.categories else not np.isnan(latest)
             if is_known:

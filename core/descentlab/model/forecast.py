@@ -1,25 +1,24 @@
-"""Continues a series by feeding predictions back in, and measures how well that has worked in the past."""
+"""Continues a series past its end, with a band."""
 
-from math import ceil
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.common.arrays import Floats, Indices
+from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError, OptionError
-from descentlab.data.dataset import Dataset
-from descentlab.model.diagnostics import LAST_VALUE, LINEAR, NETWORK, judging_rows
+from descentlab.data.coding import linked
+from descentlab.data.variables import encode, within_bounds
+from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
+from descentlab.model.rolling import envelope, longest_lag, roll
+from descentlab.model.series_end import SeriesEnd, padded
+from descentlab.model.simulated_bands import simulated
 
 MAX_STEPS = 100_000
-# A path is one simulated future. A long forecast has fewer paths, so that all their values fit in memory.
-_MAX_PATHS = 400
-_MAX_PATH_VALUES = 8_000_000
-_MIN_PATHS = 40  # With these, one path falls on each side of a 95% band.
-# A backtest makes a whole forecast from each origin, so it spreads no more than this many over the rows.
-_MAX_ORIGINS = 300
+_BAND_REACH = 4.0  # A band may go this many times as far beyond the range that was seen as a forecast may.
 
 
 class Forecast(NamedTuple):
@@ -32,132 +31,73 @@ class Forecast(NamedTuple):
     notes: tuple[str, ...]
 
 
-def forecast(model: Model, steps: int, level: float = 0.95, checkpoint: Checkpoint = never_cancel) -> Forecast:
-    """The bands come from simulated futures, in which each step gets an error like those that were measured."""
+def forecast(
+    model: Model,
+    steps: int,
+    level: float = 0.95,
+    checkpoint: Checkpoint = never_cancel,
+    inputs: Mapping[str, Any] | None = None,
+) -> Forecast:
     series_end = model.series_end
     if series_end is None:
         raise DataError("This model was not fitted to a time series, so it cannot forecast.")
     if not (isinstance(steps, int | np.integer) and 1 <= steps <= MAX_STEPS):
         raise OptionError(f"Steps must be a whole number from 1 to {MAX_STEPS:,}, not {steps!r}.")
-    end = series_end.known + steps
-    targets = [target.column for target in model.targets]
-    notes = []
-    paths = 0
     if model.spreads:
         model.check_level(level)
-        paths = max(_MIN_PATHS, min(_MAX_PATHS, _MAX_PATH_VALUES // (end * len(targets))))
-    # Each column is (1 + paths, time). The first row gets no errors, and is the forecast itself.
-    columns = {}
-    for name, known in series_end.columns.items():
-        values = _padded(known, end)
-        if name in targets:
-            columns[name] = np.tile(values, (1 + paths, 1))
-            continue
-        if np.isnan(values[series_end.known :]).any():
-            notes.append(f"Where “{name}” is not given, it is held at its last value.")
-        columns[name] = np.broadcast_to(_held_through_gaps(values), (1 + paths, end))
-    random = np.random.default_rng(0) if paths else None
-    _roll(model, columns, _longest_lag(model), random, checkpoint)
-    futures = np.stack([columns[name][:, series_end.known :] for name in targets], axis=-1)
-    central = futures[0]
-    low, high = _band(model, central, futures[1:], level)
-    if model.flat:
-        central = central[:, 0]
-        low = low[:, 0]
-        high = high[:, 0]
-    times = series_end.step.after(series_end.last_time, steps)
-    return Forecast(times, central, low, high, tuple(notes))
+    future = future_inputs(model, steps, inputs or {})
+    columns = future.columns | _own_columns(model, series_end, steps)
+    if model.outlook:
+        parts = _with_calibrated_band(model, columns, future.informed, level, checkpoint)
+    elif model.baseline:
+        central = _central(model, columns, len(series_end.columns[model.targets[0].column]), checkpoint)[0]
+        parts = central, central * np.nan, central * np.nan
+    else:
+        parts = simulated(model, columns, series_end.known, level, checkpoint)
+    values, low, high = (part[:, 0] if model.flat else part for part in parts)
+    return Forecast(series_end.step.after(series_end.last_time, steps), values, low, high, future.notes)
 
 
-def _padded(values: Floats, length: int) -> Floats:
-    """The values cut to this length, or extended to it with NaN."""
-    padding = np.full(max(length - len(values), 0), np.nan)
-    return np.concatenate([values, padding])[:length]
+def _own_columns(model: Model, series_end: SeriesEnd, steps: int) -> dict[str, Floats]:
+    """The targets, with NaN where they are to be forecast, and the time if it gives the season."""
+    length = series_end.known + steps
+    columns = {target.column: padded(series_end.columns[target.column], length) for target in model.targets}
+    if model.baseline and (clock := model.baseline.clock):
+        last = clock.position(encode(np.array([series_end.last_time])))
+        columns[model.inputs[-1].column] = clock.time_at(last + np.arange(length) - (series_end.known - 1))
+    return columns
 
 
-def _held_through_gaps(values: Floats) -> Floats:
-    """Each NaN becomes the last number before it."""
-    known_positions = np.where(np.isnan(values), 0, np.arange(len(values)))
-    held: Floats = values[np.maximum.accumulate(known_positions)]
-    return held
+def _central(model: Model, given: dict[str, Floats], length: int, checkpoint: Checkpoint) -> tuple[Floats, Floats]:
+    """The forecast as (steps, targets), and the values before it as (1, time, targets)."""
+    assert model.series_end is not None
+    known = model.series_end.known
+    columns = {name: values[None] for name, values in given.items()}
+    targets = [columns[target.column] for target in model.targets]
+    seen = np.stack(targets, axis=-1)[:, :known]
+    low, high = envelope(model, seen, length, targets[0].shape[1] - longest_lag(model))
+
+    def held(outputs: Floats, time: int) -> Floats:
+        step = max(time - known, 0)
+        return outputs.clip(low[:, step], high[:, step])
+
+    roll(model, columns, held, checkpoint)
+    return np.stack(targets, axis=-1)[0, known:], seen
 
 
-def _band(model: Model, central: Floats, simulated: Floats, level: float) -> tuple[Floats, Floats]:
-    """The low and high edges, each (steps, outputs), from futures of (paths, steps, outputs); NaN without any."""
-    if not len(simulated):
-        unknown = np.full_like(central, np.nan)
-        return unknown, unknown
-    with np.errstate(all="ignore"):
-        below, above = np.quantile(simulated - central, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    first_half_width = np.hstack([spread.half_width(central[:1, i], level) for i, spread in enumerate(model.spreads)])
-    # Simulation noise alone would let a band narrow again, and no band is narrower than one step's.
-    low = central - np.maximum.accumulate(np.maximum(-below, first_half_width))
-    high = central + np.maximum.accumulate(np.maximum(above, first_half_width))
-    return low, high
-
-
-def backtest(
-    dataset: Dataset, model: Model, linear: Model, steps: int, checkpoint: Checkpoint = never_cancel
-) -> dict[str, Floats]:
-    """RMSE as (steps, outputs) for the network and both baselines, over forecasts that begin in held-out rows.
-
-    Other inputs are held at their last values, as they are in a forecast. NaN where no row lies that far on.
-    """
-    series = dataset.series
-    assert series is not None
-    longest_lag = _longest_lag(model)
-    targets = [target.column for target in model.targets]
-    slots = series.timeline.slots
-    judged = series.rows[judging_rows(dataset)]
-    # An origin is the first row that a forecast predicts. `ahead` is (origins, steps): all the rows that it predicts.
-    origins = judged[:: ceil(len(judged) / _MAX_ORIGINS)]
-    ahead: Indices = np.minimum(origins[:, None] + np.arange(steps), len(slots) - 1)
-    has_no_gap = slots[ahead] - slots[origins, None] == np.arange(steps)
-    counted = np.isin(ahead, judged) & has_no_gap
-    actual = np.stack([series.columns[name][ahead] for name in targets], axis=-1)
-    # A forecast sees the rows before its origin, and then the last of those again at every step.
-    seen = origins[:, None] + np.arange(-longest_lag, steps).clip(None, -1)
-
-    def rolled(predictor: Model) -> Floats:
-        columns = {name: values[seen] for name, values in series.columns.items()}
-        for name in targets:
-            columns[name][:, longest_lag:] = np.nan
-        _roll(predictor, columns, longest_lag, None, checkpoint)
-        return np.stack([columns[name][:, longest_lag:] for name in targets], axis=-1)
-
-    def rmse(predicted: Floats) -> Floats:
-        squares = np.square(predicted - actual) * counted[..., None]
-        by_step: Floats = np.sqrt(np.nansum(squares, axis=0) / counted.sum(axis=0)[:, None])
-        return by_step
-
-    last_values = np.stack([series.columns[name][origins - 1] for name in targets], axis=-1)[:, None]
-    with np.errstate(all="ignore"):
-        return {NETWORK: rmse(rolled(model)), LINEAR: rmse(rolled(linear)), LAST_VALUE: rmse(last_values)}
-
-
-def _longest_lag(model: Model) -> int:
-    return max(variable.lag for variable in model.inputs)
-
-
-def _roll(
-    model: Model,
-    columns: dict[str, Floats],
-    start: int,
-    random: "np.random.Generator | None",
-    checkpoint: Checkpoint,
-) -> None:
-    """Fill the targets' gaps in (paths, time) columns, in order. With `random`, all paths but the first get errors."""
-    filled = [columns[target.column] for target in model.targets]
-    with np.errstate(all="ignore"):
-        for time in range(start, filled[0].shape[1]):
-            checkpoint()
-            inputs = [columns[variable.column][:, time - variable.lag] for variable in model.inputs]
-            outputs = model.outputs(np.column_stack(inputs))
-            for i, values in enumerate(filled):
-                if random:
-                    spread = model.spreads[i]
-                    paths = len(values) - 1
-                    scores = random.choice(spread.scores, paths)
-                    signs = random.choice([-1, 1], paths)
-                    outputs[1:, i] += scores * signs * spread.size(outputs[1:, i])
-                values[:, time] = np.where(np.isnan(values[:, time]), outputs[:, i], values[:, time])
+def _with_calibrated_band(
+    model: Model, columns: dict[str, Floats], informed: int, level: float, checkpoint: Checkpoint
+) -> tuple[Floats, Floats, Floats]:
+    outlook = model.outlook
+    assert outlook is not None
+    central, seen = _central(model, columns, outlook.length, checkpoint)
+    links = [model.coding.link_of(i) for i in range(len(model.targets))]
+    middle = linked(links, central)
+    half_widths = outlook.half_widths(len(central), informed, level)
+    least, most = envelope(model, seen, outlook.length, len(central), _BAND_REACH)
+    edges = []
+    for edge in (middle - half_widths, middle + half_widths):
+        with np.errstate(over="ignore"):
+            in_units = np.column_stack([link.undo(own) for link, own in zip(links, edge.T, strict=True)])
+        edges.append(within_bounds(model.targets, in_units.clip(least[0], most[0])))
+    return central, np.minimum(edges[0], central), np.maximum(edges[1], central)

@@ -57,7 +57,7 @@ class Spread(NamedTuple):
         levels = np.arange(1, count + 1) / (count + 1)
         # The k-th of n scores is above a new one with probability k / (n + 1).
         seen = np.quantile(scores, levels, method="weibull")
-        expected = np.sqrt(np.square(scores).mean()) * _absolute_t(levels, independent)
+        expected = np.sqrt(np.square(scores).mean()) * absolute_t(levels, independent)
         trust = independent**2 / (independent**2 + _ROWS_THAT_SHOW_A_TAIL**2)
         allowance = (1 + _HIDDEN_BY_CHOOSING / independent) ** 0.5
         return cls(knots, sizes, allowance * (trust * seen + (1 - trust) * expected), deviation)
@@ -109,7 +109,7 @@ def _independent_rows(errors: Floats, keys: Keys) -> float:
     return float(np.clip(len(errors) * errors.dot(errors) / sums.dot(sums), len(sums), len(errors)))
 
 
-def _absolute_t(levels: Floats, freedom: float) -> Floats:
+def absolute_t(levels: Floats, freedom: float) -> Floats:
     """Quantiles of |t|. With t = √ν tan θ, the density of θ is a power of its cosine, which is summed here."""
     edges = np.linspace(0, min(np.pi / 2, 8 / freedom**0.5), 4001)
     shares = np.r_[0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))]

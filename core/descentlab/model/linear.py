@@ -28,19 +28,26 @@ def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never
 
 
 def linear_predictions(dataset: Dataset, folds: Indices, checkpoint: Checkpoint = never_cancel) -> Floats:
-    """Cross-validated in these folds, with NaN for a row that is in none. No test row outside them is learnt from."""
+    """Cross-validated in these folds, with NaN for a row that is in none. No test row outside them is learnt from.
+
+    A series learns only from the rows before each fold.
+    """
     dataset = _as_it_is(dataset)
     predicted = np.full(dataset.y.shape, np.nan)
     may_learn = folds >= 0
     may_learn[dataset.split.training] = True
     for fold in range(folds.max() + 1):
-        model = linear_model(dataset, np.flatnonzero(may_learn & (folds != fold)), checkpoint)
+        rows = np.flatnonzero(may_learn & (folds != fold))
+        earlier = rows[rows < np.argmax(folds == fold)]
+        model = linear_model(dataset, earlier if dataset.series and len(earlier) else rows, checkpoint)
         predicted[folds == fold] = model.outputs(dataset.raw[folds == fold])
     return predicted
 
 
 def _as_it_is(dataset: Dataset) -> Dataset:
-    """With no long tail drawn in and no link, or the model would not be the straight one that people mean."""
+    """With no baseline, long tail drawn in or link, or the model would not be the straight one that people mean."""
+    if dataset.baseline:
+        dataset = replace(dataset, baseline=None, given_scaling=None, given_coding=None)
     if any(variable.knee for variable in dataset.inputs):
         dataset = replace(dataset, inputs=tuple(v._replace(knee=0.0) for v in dataset.inputs), given_scaling=None)
     return replace(dataset, links=(), given_coding=None) if dataset.coding.units_per_output is None else dataset

@@ -1,5 +1,6 @@
 """A trained model: raw inputs in, predictions in the target's units out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from descentlab.common.arrays import Floats, Mask
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.files import check_replacing_from_python
 from descentlab.common.public import ForUsers
+from descentlab.data.baseline.baseline import Baseline, Continued
 from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
 from descentlab.data.scaling import Scaling
@@ -19,6 +21,7 @@ from descentlab.model.familiar import Familiar
 from descentlab.model.flags import Flag, Flags, input_flags, nothing_known, warn_of_guesses
 from descentlab.model.intervals import Spread
 from descentlab.model.neutral import with_neutral_shares
+from descentlab.model.outlook import Outlook
 from descentlab.model.series_end import SeriesEnd
 from descentlab.network.layout import Network
 
@@ -73,6 +76,7 @@ class Model(ForUsers):
     named: bool = True  # False if it was trained on a bare array, so that its inputs' names are made up.
     familiar: Familiar | None = None
     notes: tuple[str, ...] = ()
+    outlook: Outlook | None = None  # Of a series.
 
     @classmethod
     def of(cls, dataset: Dataset, coding: Coding, members: tuple[Member, ...]) -> "Model":
@@ -90,17 +94,25 @@ class Model(ForUsers):
         )
 
     @property
+    def baseline(self) -> Baseline | None:
+        """The simple forecast of a series that the networks correct. With no networks, it is the whole model."""
+        return self.coding.baseline if isinstance(self.coding, Continued) else None
+
+    @property
     def is_linear(self) -> bool:
         return all(len(member.network.sizes) == 2 for member in self.members)
 
     @property
     def summary(self) -> str:
         """A few words on what it is, such as "8-10-1 network"."""
-        if self.is_linear:
+        if not self.members:
+            return "seasonal baseline" if self.baseline and self.baseline.periods else "baseline"
+        if self.is_linear and not self.baseline:
             kinds = {self.coding.link_of(i).kind for i in range(len(self.targets))} - {"plain"}
             return "-".join([*sorted(kinds), "linear model"])
         count = len(self.members)
-        return f"mean of {count} networks" if count > 1 else f"{self.members[0].network} network"
+        networks = f"mean of {count} networks" if count > 1 else f"{self.members[0].network} network"
+        return f"baseline and {networks}" if self.baseline else networks
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(target.name for target in self.targets)}: {self.summary}>"
@@ -139,14 +151,15 @@ class Model(ForUsers):
         """As (rows,), whether a row has an input that is missing, or inputs unlike any in training."""
         return self.flags(X) > 0
 
-    def forecast(self, steps: int, level: float = 0.95) -> "Forecast":
+    def forecast(self, steps: int, level: float = 0.95, *, inputs: Mapping[str, Any] | None = None) -> "Forecast":
         """Continue the series that the model was fitted to. The result has `times`, `values`, `low` and `high`.
 
         Each has one row a step, and the band between `low` and `high` should hold about `level` of futures.
+        `inputs` gives the future of other input columns by name: one value for all steps, or a list of the first.
         """
         from descentlab.model.forecast import forecast
 
-        return forecast(self, steps, level)
+        return forecast(self, steps, level, inputs=inputs)
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write a .dlmodel file. It replaces an earlier model or export, but any other file only with `force`."""
@@ -204,16 +217,19 @@ class Model(ForUsers):
     @cached_property
     def neutral_inputs(self) -> tuple[Variable, ...]:
         """The inputs, with `shares` that give a neutral prediction for an unknown category."""
+        if self.baseline:
+            return self.inputs
         return with_neutral_shares(self.inputs, partial(self._mean_of_members, self.inputs))
 
     def _mean_of_members(self, inputs: tuple[Variable, ...], raw: Floats) -> Floats:
         outputs = np.zeros((len(raw), self.coding.width))
-        block = 4 * self.members[0].network.block_rows
-        for start in range(0, len(raw), block):
-            x = self.x_scaling.apply(expand(inputs, raw[start : start + block]))
+        seen, coding = self.coding.for_rows(raw)
+        block = 4 * self.members[0].network.block_rows if self.members else 0
+        for start in range(0, len(raw), block) if block else ():
+            x = self.x_scaling.apply(expand(inputs, seen[start : start + block]))
             for network, weights in self.members:
                 outputs[start : start + block] += network.predict(weights, x)
-        return self.coding.decode(outputs / len(self.members))
+        return coding.decode(outputs / max(len(self.members), 1))
 
     def interval(self, raw: Floats, outputs: Floats, level: float) -> tuple[Floats, Floats]:
         """The low and high bounds of the `outputs` that these raw rows gave."""

@@ -1,6 +1,6 @@
 """The end of a series, which a model keeps so that it can forecast without the data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,25 +9,39 @@ from descentlab.common.arrays import Floats
 from descentlab.data.series import Series
 from descentlab.data.time_axis import TimeStep
 from descentlab.data.variables import Variable
+from descentlab.model.habits import Habit
 
 
 class SeriesEnd(NamedTuple):
     time_columns: tuple[str, ...]
     time_name: str
     step: TimeStep
-    last_time: Any  # When the target was last known: a float or a datetime64.
+    last_time: Any  # When a target was last known: a float or a datetime64.
     # Raw columns on the regular grid, from the last whole window on; NaN where nothing was recorded.
     columns: dict[str, Floats]
     known: int  # The values up to `last_time`. Any after those are inputs that were given in advance.
+    habits: Mapping[str, Habit] = {}  # Of the other inputs, with step 0 at `last_time`. Without one, an input is held.
 
     @classmethod
     def of(cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable]) -> "SeriesEnd":
         line = series.timeline
-        first = int(series.rows[-1]) - max(variable.lag for variable in inputs)
-        present = ~np.any([np.isnan(series.columns[target.column]) for target in targets], axis=0)
-        last = int(np.flatnonzero(present)[-1])
-        slots = line.slots[first:] - line.slots[first]
-        columns = {name: np.full(slots[-1] + 1, np.nan) for name in series.columns}
-        for name, values in series.columns.items():
-            columns[name][slots] = values[first:]
-        return cls(series.time_columns, line.name, line.step, line.times[last], columns, int(slots[last - first]) + 1)
+        reach = max(variable.lag for variable in inputs)
+        last = last_known(series, targets)
+        slots = np.arange(line.slots[series.rows[-1]] - reach, line.slots[-1] + 1)
+        columns = {name: series.at(name, slots) for name in series.columns}
+        for target in targets:  # The first window is whole, as it was in training. Later gaps are forecast.
+            columns[target.column][:reach] = series.latest_at(target.column, slots[:reach])
+        known = int(line.slots[last] - slots[0]) + 1
+        return cls(series.time_columns, line.name, line.step, line.times[last], columns, known)
+
+
+def last_known(series: Series, targets: Sequence[Variable]) -> int:
+    """The last row of the timeline that has some target."""
+    present = ~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0)
+    return int(np.flatnonzero(present)[-1])
+
+
+def padded(values: Floats, length: int) -> Floats:
+    """The values cut to this length, or extended to it with NaN."""
+    padding = np.full(max(length - len(values), 0), np.nan)
+    return np.concatenate([values, padding])[:length]

@@ -116,6 +116,7 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
 
 def _against_rivals(assessment: Assessment, part: str, output: int) -> Verdict:
     subject = "this linear model" if assessment.model.is_linear else "the network"
+    subject = "the model" if assessment.model.baseline else subject
     where = _place(part).capitalize()
     own = assessment.error(NETWORK, part, output)
     rival = min(_rivals(assessment, part, output), key=lambda rival: rival.error)

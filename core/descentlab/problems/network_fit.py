@@ -11,7 +11,7 @@ from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.options import Options
 from descentlab.data.coding import Coding
-from descentlab.data.dataset import Dataset
+from descentlab.data.dataset import Dataset, take
 from descentlab.data.metric import SQUARED_ERROR
 from descentlab.data.scaling import Scaling
 from descentlab.data.variables import within_bounds
@@ -111,13 +111,15 @@ class NetworkFit(Problem):
         is_validating = len(split.validation) > 0
         hopeless = self._hopeless_deviance(held_out) if held_out and self.architecture.loss.is_robust else 0.0
 
+        codings = self._codings(training, split.training) | self._codings(held_out, split.held_out)
+
         def measure(w: Floats) -> tuple[float, float, float]:
-            total = self._total_error(training, w)
+            total = self._total_error(training, w, codings)
             if held_out is None:
                 return total, nan, nan
             # Early stopping goes by the loss on coded targets, so that one with large values does not decide alone.
             score = float(held_out.deviances(w).sum()) - hopeless if is_validating else nan
-            return total, self._total_error(held_out, w), score
+            return total, self._total_error(held_out, w, codings), score
 
         return training, measure
 
@@ -166,14 +168,18 @@ class NetworkFit(Problem):
 
     def model(self, parameters: Floats) -> "Model":
         """It has intervals if there are validation rows to measure them on."""
+        from descentlab.model.forecaster import as_forecaster, rehearsed_on_held_out_rows
         from descentlab.model.intervals import measure_spreads
 
         model = replace(self._bare_model(parameters), familiar=self._familiar)
-        if not len(rows := self.dataset.split.validation):
-            return model
         with np.errstate(all="ignore"):
-            predicted = model.outputs(self.dataset.raw[rows])
-            return replace(model, spreads=measure_spreads(self.dataset, self.coding, rows, predicted))
+            if len(rows := self.dataset.split.validation):
+                predicted = model.outputs(self.dataset.raw[rows])
+                model = replace(model, spreads=measure_spreads(self.dataset, self.coding, rows, predicted))
+            if self.dataset.baseline and self.dataset.series:
+                rehearsal = rehearsed_on_held_out_rows(model, self.dataset) if model.spreads else None
+                model = as_forecaster(model, self.dataset, rehearsal)
+        return model
 
     @cached_property
     def _familiar(self) -> "Familiar | None":
@@ -184,7 +190,7 @@ class NetworkFit(Problem):
     def predictions(self, parameters: Floats, raw: Floats) -> Floats:
         """(rows, targets), without making a model for every frame of a plot."""
         outputs = self.network.predict(parameters, self.dataset.network_inputs(raw))
-        return within_bounds(self.dataset.targets, self.coding.decode(outputs))
+        return within_bounds(self.dataset.targets, self.coding.for_rows(raw)[1].decode(outputs))
 
     def unit_parts(self, parameters: Floats, raw: Floats) -> Floats:
         """What each unit of the last hidden layer adds to the first output about its mean, as (units, rows)."""
@@ -219,7 +225,9 @@ class NetworkFit(Problem):
 
     def _hopeless_deviance(self, cost: NetworkCost) -> float:
         """The part that wild targets add whatever the weights. Beside it, every real gain would seem too small."""
-        usual = Scaling.of_known(Scaling.robust, self.coding.encode(self.dataset.y[self.dataset.split.training]), None)
+        rows = self.dataset.split.training
+        coding = self.coding.for_rows(take(self.dataset.raw, rows))[1]
+        usual = Scaling.of_known(Scaling.robust, coding.encode(self.dataset.y[rows]), None)
         low = (usual.centre - _REACH_IN_SPREADS * usual.scale)[:, None]
         high = (usual.centre + _REACH_IN_SPREADS * usual.scale)[:, None]
         losses = [block.weighted(cost.loss.values(block.y.clip(low, high), block.y)).sum() for block in cost.blocks]
@@ -232,12 +240,20 @@ class NetworkFit(Problem):
         is_same_sum = self.architecture.loss.is_quadratic and self.coding.metric is SQUARED_ERROR
         return np.square(units) if is_same_sum and units is not None else None
 
-    def _total_error(self, cost: NetworkCost, w: Floats) -> float:
+    def _codings(self, cost: NetworkCost | None, rows: Indices) -> dict[int, Coding]:
+        """By the id of each block of these rows, where the coding depends on the row."""
+        if not (cost and self.dataset.baseline):
+            return {}
+        pairs = zip(cost.blocks, block_slices(self.network, len(rows)), strict=True)
+        return {id(block): self.coding.for_rows(self.dataset.raw[rows[part]])[1] for block, part in pairs}
+
+    def _total_error(self, cost: NetworkCost, w: Floats, codings: dict[int, Coding]) -> float:
         if self._error_factors is not None:
             return float(cost.deviances(w).dot(self._error_factors))
 
         def errors(sweep: Sweep) -> list[Floats]:
-            predicted, actual = (self.coding.decode(values.T) for values in (sweep.outputs, sweep.block.y))
+            coding = codings.get(id(sweep.block), self.coding)
+            predicted, actual = (coding.decode(values.T) for values in (sweep.outputs, sweep.block.y))
             each = np.where(np.isnan(actual), 0.0, self.coding.metric.errors(predicted, actual))
             return [sweep.block.weighted(each.T).sum(axis=1)]
 

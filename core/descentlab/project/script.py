@@ -47,8 +47,6 @@ def _preparation(recipe: Recipe, source: Source) -> dict[str, Any]:
         settings["weight"] = having("weight")
     if recipe.excluded:
         settings["exclude"] = list(recipe.excluded)
-    if recipe.series:
-        settings["lags"] = recipe.lags
     return settings | _changed(recipe)
 
 

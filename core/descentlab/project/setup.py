@@ -169,7 +169,7 @@ def _sunspots() -> tuple[tuple[Column, ...], Recipe]:
         Column("Sunspots", "number", numbers / 191.2, "÷ 191.2"),
         Column("Period", "category", periods),
     )
-    return columns, Recipe(roles=("time", "target", "split"))
+    return columns, Recipe(roles=("time", "target", "split"), lags=12)
 
 
 def read_source(
@@ -206,5 +206,5 @@ def suggested(source: Source) -> Setup:
         roles: Any = ("input",) * (len(table.columns) - 1) + ("target",)
         return Setup(source, Recipe(roles=with_usual_roles(source.table, roles + added)))
     guess = guess_roles(table)
-    recipe = Recipe(roles=with_usual_roles(source.table, guess.roles + added), series=guess.series, lags=guess.lags)
+    recipe = Recipe(roles=with_usual_roles(source.table, guess.roles + added), series=guess.series)
     return Setup(source, recipe, Architecture(decay=usual_decay(source.table)))

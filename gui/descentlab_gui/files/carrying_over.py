@@ -122,7 +122,7 @@ def _with_new_series(table: Table, before: Setup, recipe: Recipe) -> Recipe:
 
 def _guessed_afresh(source: Source, recipe: Recipe) -> Recipe:
     fresh = suggested(source).recipe
-    return replace(recipe, roles=fresh.roles, series=fresh.series, lags=fresh.lags)
+    return replace(recipe, roles=fresh.roles, series=fresh.series)
 
 
 def _changed_columns(before: Setup, table: Table, recipe: Recipe) -> list[str]:

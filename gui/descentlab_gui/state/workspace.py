@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.errors import InputError
 from descentlab.data.dataset import Dataset
+from descentlab.data.lags import USUAL_LAGS
 from descentlab.data.metric import SQUARED_ERROR, Metric
 from descentlab.data.prepare import prepare
 from descentlab.optimise.catalogue import describe
@@ -329,7 +330,7 @@ class Workspace(QObject):
         if known := self.project.dataset_of(table, recipe):
             self._prepared(known, quietly=True)
             return
-        values = table.n_rows * len(table.columns) * (recipe.lags if recipe.series else 1)
+        values = table.n_rows * len(table.columns) * ((recipe.lags or USUAL_LAGS) if recipe.series else 1)
         is_tiny = table.n_rows <= _QUICK_ROWS and values <= _QUICK_VALUES
         if not (is_tiny or self.setup.source.built_in):
             self._short_wait.start()

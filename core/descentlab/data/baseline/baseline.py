@@ -49,6 +49,12 @@ class Baseline:
             places.get(variable.column, []).append(place)
         return list(places.values())
 
+    @property
+    def lags(self) -> range:
+        """Those of each target."""
+        places = self.lag_places[0]
+        return range(self.inputs[places[0]].lag, self.inputs[places[-1]].lag + 1)
+
     @cached_property
     def other_places(self) -> list[int]:
         return other_places(self.inputs, [target.column for target in self.targets])
@@ -58,7 +64,7 @@ class Baseline:
         return sorted({season.period for target in self.targets for season in target.seasons})
 
     def applied(self, raw: Floats) -> tuple[Floats, Floats]:
-        """The rows with their lags as a network sees them; and the forecast as (rows, targets), on the links' scales."""
+        """The rows with their lags as a network sees them, and the (rows, targets) forecast on the links' scales."""
         positions = self.clock.position(raw[:, -1]) if self.clock else np.zeros(len(raw))
         others = expand([self.inputs[place] for place in self.other_places], raw[:, self.other_places])
         seen = raw.copy()
@@ -85,7 +91,8 @@ def _seasons_at_lags(seasons: Sequence[Season], positions: Floats, lags: Sequenc
     if not 0 <= span < earlier.size:
         return total(seasons, earlier)
     # Rows in turn share nearly all their lags.
-    return total(seasons, first + np.arange(span + 1))[(earlier - first).astype(np.intp)]
+    shared: Floats = total(seasons, first + np.arange(span + 1))[(earlier - first).astype(np.intp)]
+    return shared
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,7 +81,7 @@ def with_bounds(whole: Dataset) -> Dataset:
 def learnt_rows(dataset: Dataset) -> Mask:
     """Of the timeline: the training rows, and the rows before them that only serve as lags."""
     series = _series(dataset)
-    learnt = np.arange(len(series.timeline.slots)) <= series.rows[dataset.split.training[-1]]
+    learnt: Mask = np.arange(len(series.timeline.slots)) <= series.rows[dataset.split.training[-1]]
     learnt[series.rows[np.r_[dataset.split.validation, dataset.split.test]]] = False
     return learnt
 

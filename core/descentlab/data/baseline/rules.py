@@ -29,6 +29,8 @@ _PRIORS = np.array([0.68, 0.3, 0.02])
 # The decay of the weight of the nth lag is n times this, in rows.
 _CHANGE_DECAY = 10.0
 _LEVEL_DECAY = 1.0
+_VALUES_THAT_SHOW_A_LEVEL = 200
+_LEVEL_CAUTION = 4
 _INPUT_DECAY = 2.0
 _MOST_INPUTS = 24  # More would fit chance. Those are kept that go most with the changes.
 
@@ -67,7 +69,10 @@ def fit_rule(values: Floats, others: Floats, wishes: Wishes) -> Rule:
     changing = wishes.start_from != "level"
     rules = [past.smoothing(), past.on_changes()] if changing else []
     rules += [past.on_levels()] if wishes.start_from != "changes" else []
-    priors = _PRIORS[: len(rules)]
+    priors = _PRIORS[: len(rules)].copy()
+    if wishes.start_from == "auto":
+        # On a short record, a trend is easily taken for a swing that will turn back, or for one that grows.
+        priors[-1] *= min(past.count / _VALUES_THAT_SHOW_A_LEVEL, 1) ** _LEVEL_CAUTION
     # A regression has seen the values that it is judged on, and gains about this much from each weight.
     errors = past.log_errors([rule for rule, _ in rules]) + np.array([used for _, used in rules]) / past.count
     shares = _shares(np.log(priors), _SHARPNESS_AMONG_KINDS * errors, past.count)
@@ -77,7 +82,7 @@ def fit_rule(values: Floats, others: Floats, wishes: Wishes) -> Rule:
 def _shares(log_priors: Floats, log_errors: Floats, count: int) -> Floats:
     log_shares = log_priors - _SHARPNESS * count**_SHARPNESS_GROWTH * log_errors
     shares: Floats = np.exp(log_shares - log_shares.max())
-    return shares / shares.sum()
+    return _summing_to_one(shares)
 
 
 def _blend(rules: list[Rule], shares: Floats) -> Rule:
@@ -133,6 +138,11 @@ class _Past:
 
     def on_levels(self) -> tuple[Rule, float]:
         weights, slopes, offset, used = self._ridge(self._lagged(), self._values, _LEVEL_DECAY, centred=True)
+        growth = np.abs(np.roots(np.r_[1, np.zeros(self._lags[0] - 1), -weights])).max() if len(weights) < 200 else 0
+        if growth > 1:  # It would explode, so it is shrunk until it only just does not.
+            tamed = weights / growth**self._lags
+            offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
+            weights = tamed
         return Rule(weights, slopes, offset), used + 1
 
     def log_errors(self, rules: list[Rule]) -> Floats:
@@ -219,4 +229,4 @@ class _Past:
 
 
 def _summing_to_one(weights: Floats) -> Floats:
-    return weights / weights.sum()
+    return weights / float(weights.sum())

@@ -16,7 +16,7 @@ from descentlab.data.from_arrays import as_numbers
 from descentlab.data.months import stack_months
 from descentlab.data.series import Timeline, timeline
 from descentlab.data.time_axis import odd_rows
-from descentlab.data.variables import Variable
+from descentlab.data.variables import Variable, encode
 from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column, rows_of_the_data, time_part
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.long import may_be_long, widened
@@ -61,6 +61,17 @@ def read_rows(model: "Model", given: Any) -> Rows:
         # Only a file can be read again with a correction.
         doubt = str(question).rpartition(" Choose")[0]
         raise DataError(f"{doubt} Write such values as 1.5, 1500 or 2024-03-31.") from None
+
+
+def read_values(variable: Variable, given: Any) -> Floats:
+    """One input's values, or one value, in raw form."""
+    values = np.atleast_1d(np.asarray(given, dtype=object))
+    if values.ndim != 1:
+        raise DataError(f"“{variable.column}” takes one value, or a list with one for each step.")
+    rows = _by_position([variable], values[:, None]) if len(values) else Rows(np.empty((0, 1)), np.empty((0, 1), bool))
+    if rows.faults:
+        raise DataError(rows.faults[0])
+    return rows.raw[:, 0].astype(float)
 
 
 def open_rows(
@@ -119,7 +130,7 @@ def _goes_by_name(model: "Model", given: Any, columns: list[Column]) -> bool:
 
 def _sources(inputs: Sequence[Variable]) -> list[Variable]:
     """The columns from which the lags of a series are taken."""
-    return list({variable.column: variable._replace(lag=0) for variable in inputs}.values())
+    return list({variable.column: variable._replace(lag=0) for variable in inputs if variable.features}.values())
 
 
 def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Rows:
@@ -140,6 +151,8 @@ def _by_name(model: "Model", columns: Sequence[Column], writing: Writing) -> Row
         sources = dict(zip((v.column for v in variables), raw.T, strict=True))
         measured = np.any([np.isfinite(sources[target.column]) for target in model.targets], axis=0)
         line = _timeline(model.series_end, columns, np.asarray(measured), writing, notes)
+        if model.inputs[-1].gives_season:
+            _check_times(model.series_end, columns, notes)
         raw = _lagged(model.inputs, sources, line)
     return _rows(raw, faults, notes)
 
@@ -230,10 +243,21 @@ def _timeline(
     return line
 
 
+def _check_times(series_end: SeriesEnd, columns: Sequence[Column], notes: Notes) -> None:
+    """A model with seasons must know where in them each row lies."""
+    if not series_end.time_columns:
+        notes.add("The seasons are counted from the first row, which must lie where the training series began in them.")
+    elif not {loosely(column.name) for column in columns}.issuperset(map(loosely, series_end.time_columns)):
+        raise DataError(f"The model has seasons, so it needs the column “{series_end.time_name}”.")
+
+
 def _lagged(inputs: Sequence[Variable], columns: dict[str, Floats], line: Timeline) -> Floats:
     """Inputs for each row of a table that holds the series itself; NaN where its window is not whole."""
     lagged = np.full((len(columns[inputs[0].column]), len(inputs)), np.nan)
     for position, variable in enumerate(inputs):
+        if variable.gives_season:
+            lagged[line.order, position] = encode(line.times)
+            continue
         earlier = np.searchsorted(line.slots, line.slots - variable.lag)
         there = line.slots[earlier] == line.slots - variable.lag
         lagged[line.order[there], position] = columns[variable.column][line.order[earlier[there]]]

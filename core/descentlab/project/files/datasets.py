@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from descentlab.common.arrays import Indices
+from descentlab.data.baseline.baseline import Continued
 from descentlab.data.dataset import Dataset
 from descentlab.data.decision import Decision
 from descentlab.data.describe import assemble
@@ -18,10 +19,10 @@ from descentlab.project.files.model_file import (
     coding_document,
     coding_from,
     input_scaling_from,
-    time_step_from,
     variables_from,
 )
 from descentlab.project.files.parts import Fetch, Store
+from descentlab.project.files.series_parts import time_step_from
 from descentlab.reading.table import Table
 
 
@@ -67,9 +68,10 @@ def dataset_from(stored: Any, table: Table, recipe: Recipe, fetch: Fetch) -> Dat
     wild = tuple(Cell(int(row), int(target)) for row, target in stored["wild"])
     decisions = tuple(_decision(decision, recipe, table) for decision in stored["decisions"])
     selection = Selection(order, rows, split, line, tuple(map(str, stored["row_notes"])), keys, decisions, wild)
-    if any(variable.lag > (rows.min() if line else 0) for variable in inputs):
+    if any(variable.lag > (line.slots[rows.min()] - line.slots[0] if line else 0) for variable in inputs):
         raise ValueError("its lags reach before the first row")
-    if any(table[variable.column].kind.replace("text", "category") != variable.kind for variable in inputs + targets):
+    from_columns = [variable for variable in inputs + targets if not variable.gives_season]
+    if any(table[variable.column].kind.replace("text", "category") != variable.kind for variable in from_columns):
         raise ValueError("its inputs and targets do not match its columns")
     if line and not {target.column for target in targets} <= {variable.column for variable in inputs if variable.lag}:
         raise ValueError("its series lacks the target's own past")
@@ -77,10 +79,12 @@ def dataset_from(stored: Any, table: Table, recipe: Recipe, fetch: Fetch) -> Dat
     # Format 1 trained on rows with no known input, by filling them in. They must give the errors that they gave.
     if (unknown := nothing_known(inputs, dataset.raw)).any():
         dataset.raw[unknown] = [variable.fill for variable in inputs]
+    coding = coding_from(stored["target_scaling"], inputs, targets)
     return replace(
         dataset,
+        baseline=coding.baseline if isinstance(coding, Continued) else None,
         given_scaling=input_scaling_from(stored, inputs),
-        given_coding=coding_from(stored["target_scaling"], targets),
+        given_coding=coding,
     )
 
 

@@ -1,37 +1,41 @@
 """The model file: versioned JSON, described in docs/files-and-limits.md."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.common.files import write_atomically
+from descentlab.data.baseline.baseline import Continued
 from descentlab.data.coding import Coding, Linked, Standardised
 from descentlab.data.dataset import Dataset
-from descentlab.data.links import Link, LinkKind
 from descentlab.data.scaling import Scaling
-from descentlab.data.time_axis import TimeStep
 from descentlab.data.variables import Variable
 from descentlab.model.familiar import Familiar
 from descentlab.model.intervals import Spread
 from descentlab.model.model import Member, Model
-from descentlab.model.series_end import SeriesEnd
 from descentlab.network.activations import ACTIVATIONS
 from descentlab.network.layout import Network
 from descentlab.project.files.documents import Document, bring_up_to_date, explained
 from descentlab.project.files.model_format_1 import model_1_to_2
+from descentlab.project.files.numbers import as_lists, link_from, number, vector
+from descentlab.project.files.series_parts import (
+    Variables,
+    baseline_document,
+    baseline_from,
+    outlook_document,
+    outlook_from,
+    series_end_document,
+    series_end_from,
+)
 
 SUFFIX = ".dlmodel"
 FORMAT = "descentlab-model"
 MIGRATIONS = (model_1_to_2,)
 VERSION = len(MIGRATIONS) + 1
 MAX_BYTES = 200_000_000
-
-Variables = tuple[Variable, ...]
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -67,10 +71,11 @@ def model_document(model: Model) -> Document:
         ],
         "flat": model.flat,
         "named": model.named,
-        "intervals": [_lists(spread) for spread in model.spreads],
-        "familiar": model.familiar and _lists(model.familiar),
+        "intervals": [as_lists(spread) for spread in model.spreads],
+        "familiar": model.familiar and as_lists(model.familiar),
         "notes": model.notes,
-        "series": model.series_end and _series_end_document(model.series_end),
+        "series": model.series_end and series_end_document(model.series_end),
+        "outlook": model.outlook and outlook_document(model.outlook),
     }
 
 
@@ -78,20 +83,25 @@ def model_from(document: Any) -> Model:
     bring_up_to_date(document, FORMAT, MIGRATIONS)
     inputs, targets = variables_from(document)
     x_scaling = input_scaling_from(document, inputs)
-    coding = coding_from(document["target_scaling"], targets)
+    coding = coding_from(document["target_scaling"], inputs, targets)
     members = tuple(_member(stored, len(x_scaling.scale), coding.width) for stored in document["networks"])
     spreads = tuple(
-        Spread(_vector(s["knots"]), _vector(s["sizes"], len(s["knots"])), _vector(s["scores"]), _number(s["deviation"]))
+        Spread(vector(s["knots"]), vector(s["sizes"], len(s["knots"])), vector(s["scores"]), number(s["deviation"]))
         for s in document["intervals"]
     )
-    if not (members and len(spreads) in (0, len(targets))):
+    if not ((members or isinstance(coding, Continued)) and len(spreads) in (0, len(targets))):
         raise ValueError("its networks and intervals do not agree")
-    series_end = _series_end(document["series"], inputs, targets) if document["series"] else None
+    series_end = series_end_from(document["series"], inputs, targets) if document["series"] else None
     flat = bool(document["flat"]) and len(targets) == 1
     familiar = _familiar(document["familiar"], len(x_scaling.scale), len(inputs)) if document["familiar"] else None
     notes = tuple(map(str, document["notes"]))
     named = bool(document["named"])
-    return Model(inputs, targets, x_scaling, coding, members, flat, spreads, series_end, named, familiar, notes)
+    outlook = outlook_from(document["outlook"], len(targets)) if document["outlook"] else None
+    if (outlook or isinstance(coding, Continued)) and not series_end:
+        raise ValueError("the end of its series is missing")
+    return Model(
+        inputs, targets, x_scaling, coding, members, flat, spreads, series_end, named, familiar, notes, outlook
+    )
 
 
 def coding_document(coded: Model | Dataset) -> Document:
@@ -99,22 +109,26 @@ def coding_document(coded: Model | Dataset) -> Document:
     return {
         "inputs": [variable._asdict() for variable in coded.inputs],
         "targets": [variable._asdict() for variable in coded.targets],
-        "input_scaling": _lists(coded.x_scaling),
+        "input_scaling": as_lists(coded.x_scaling),
         "target_scaling": target_coding_document(coded.coding),
     }
 
 
 def target_coding_document(coding: Coding) -> Document:
+    if isinstance(coding, Continued):
+        return {"kind": "continued", "baseline": baseline_document(coding.baseline)} | as_lists(coding.scaling)
     if isinstance(coding, Linked):
-        return {"kind": "linked", "links": [link._asdict() for link in coding.links]} | _lists(coding.scaling)
+        return {"kind": "linked", "links": [link._asdict() for link in coding.links]} | as_lists(coding.scaling)
     if not isinstance(coding, Standardised):
         raise DataError("This model codes its targets in a way that files do not know.")
-    return {"kind": "standardised"} | _lists(coding.scaling)
+    return {"kind": "standardised"} | as_lists(coding.scaling)
 
 
-def coding_from(stored: Any, targets: Variables) -> Coding:
+def coding_from(stored: Any, inputs: Variables, targets: Variables) -> Coding:
+    if stored["kind"] == "continued":
+        return Continued(baseline_from(stored["baseline"], inputs, targets), _scaling(stored, len(targets)))
     if stored["kind"] == "linked":
-        links = tuple(_link(link) for link, _ in zip(stored["links"], targets, strict=True))
+        links = tuple(link_from(link) for link, _ in zip(stored["links"], targets, strict=True))
         return Linked(links, _scaling(stored, len(targets)))
     if stored["kind"] != "standardised":
         raise ValueError(f"there is no coding {stored['kind']!r}")
@@ -127,6 +141,8 @@ def variables_from(document: Document) -> tuple[Variables, Variables]:
     targets = tuple(map(_variable, document["targets"]))
     if not (inputs and targets) or any(target.kind != "number" for target in targets):
         raise ValueError("it needs inputs, and targets that are numbers")
+    if any(variable.gives_season for variable in (*inputs[:-1], *targets)):
+        raise ValueError("only its last input can be the time")
     return inputs, targets
 
 
@@ -135,24 +151,10 @@ def input_scaling_from(document: Document, inputs: Variables) -> Scaling:
 
 
 def _scaling(stored: Any, size: int) -> Scaling:
-    scaling = Scaling(_vector(stored["centre"], size), _vector(stored["scale"], size))
+    scaling = Scaling(vector(stored["centre"], size), vector(stored["scale"], size))
     if not (scaling.scale > 0).all():
         raise ValueError("its scalings do not agree with each other")
     return scaling
-
-
-def time_step_from(stored: Any) -> TimeStep:
-    step = TimeStep(stored["unit"], _number(stored["size"]), int(stored["day"]))
-    if step.unit not in ("number", "second", "business day", "month") or step.size <= 0 or not 1 <= step.day <= 31:
-        raise ValueError("its series has no valid time step")
-    return step
-
-
-def _link(stored: Any) -> Link:
-    link = Link(stored["kind"], _number(stored["low"]), _number(stored["high"]))
-    if link.kind not in get_args(LinkKind) or (link.kind == "logit" and link.low >= link.high):
-        raise ValueError("a target has no valid scale")
-    return link
 
 
 def _familiar(stored: Any, features: int, inputs: int) -> Familiar:
@@ -161,10 +163,6 @@ def _familiar(stored: Any, features: int, inputs: int) -> Familiar:
     if maps.ndim != 3 or maps.shape[2] != features + 1 or not np.isfinite(np.r_[maps.ravel(), examples.ravel()]).all():
         raise ValueError("its familiar inputs do not match its inputs")
     return Familiar(maps, examples)
-
-
-def _lists(group: Scaling | Spread | Familiar) -> dict[str, Any]:
-    return {name: np.asarray(values).tolist() for name, values in group._asdict().items()}
 
 
 def _member(stored: Any, features: int, outputs: int) -> Member:
@@ -179,21 +177,22 @@ def _variable(stored: Any) -> Variable:
     """Every field is converted, since some of them are written into exported code."""
     variable = Variable(
         column=str(stored["column"]),
-        low=_number(stored["low"]),
-        high=_number(stored["high"]),
+        low=number(stored["low"]),
+        high=number(stored["high"]),
         kind=str(stored["kind"]),
         unit=str(stored["unit"]),
         categories=tuple(map(str, stored["categories"])),
-        fill=None if stored["fill"] is None else _number(stored["fill"]),
+        fill=None if stored["fill"] is None else number(stored["fill"]),
         lag=int(stored["lag"]),
-        knee=_number(stored["knee"]),
-        shares=tuple(map(_number, stored["shares"])),
-        codes=tuple(map(_number, stored["codes"])),
+        knee=number(stored["knee"]),
+        shares=tuple(map(number, stored["shares"])),
+        codes=tuple(map(number, stored["codes"])),
         formula=str(stored["formula"]),
-        margin_below=_number(stored["margin_below"]),
-        margin_above=_number(stored["margin_above"]),
-        floor=None if stored["floor"] is None else _number(stored["floor"]),
-        ceiling=None if stored["ceiling"] is None else _number(stored["ceiling"]),
+        margin_below=number(stored["margin_below"]),
+        margin_above=number(stored["margin_above"]),
+        floor=None if stored["floor"] is None else number(stored["floor"]),
+        ceiling=None if stored["ceiling"] is None else number(stored["ceiling"]),
+        gives_season=bool(stored["gives_season"]),
     )
     count = len(variable.categories)
     is_sound = (
@@ -207,39 +206,3 @@ def _variable(stored: Any) -> Variable:
     if not is_sound:
         raise ValueError(f"what it says of “{variable.column}” does not agree with itself")
     return variable
-
-
-def _number(value: Any) -> float:
-    return float(_vector([value])[0])
-
-
-def _vector(values: Any, size: int | None = None) -> Floats:
-    vector = np.array(values, dtype=float)
-    if vector.shape != (size or max(vector.size, 1),) or not np.isfinite(vector).all():
-        raise ValueError("a list of numbers is incomplete")
-    return vector
-
-
-def _series_end_document(series_end: SeriesEnd) -> Document:
-    return {
-        "time_columns": series_end.time_columns,
-        "time_name": series_end.time_name,
-        "step": asdict(series_end.step),
-        "last_time": float(series_end.last_time) if series_end.step.unit == "number" else str(series_end.last_time),
-        "columns": {
-            name: [v if v == v else None for v in values.tolist()] for name, values in series_end.columns.items()
-        },
-        "known": series_end.known,
-    }
-
-
-def _series_end(stored: Any, inputs: Variables, targets: Variables) -> SeriesEnd:
-    step = time_step_from(stored["step"])
-    last: Any = _number(stored["last_time"]) if step.unit == "number" else np.datetime64(str(stored["last_time"]))
-    columns = {v.column: np.array(stored["columns"][v.column], dtype=float) for v in inputs}
-    known = int(stored["known"])
-    if np.isnan(last) or not all(v.lag < known <= len(columns[v.column]) for v in inputs):
-        raise ValueError("the end of its series is incomplete")
-    if not all(target.column in columns for target in targets):
-        raise ValueError("its series lacks the target's own past")
-    return SeriesEnd(tuple(map(str, stored["time_columns"])), str(stored["time_name"]), step, last, columns, known)

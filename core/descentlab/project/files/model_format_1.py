@@ -14,10 +14,14 @@ def model_1_to_2(document: Document) -> None:
         variable["shares"] = []
     for variable in (*document["inputs"], *document["targets"]):
         variable |= {"codes": [], "formula": "", "margin_below": 0, "margin_above": 0, "floor": None, "ceiling": None}
+        variable["gives_season"] = False
     for spread in document["intervals"]:
         spread["deviation"] = 0
     document["familiar"] = None
     document["notes"] = []
+    document["outlook"] = None
+    if document["series"]:
+        document["series"]["habits"] = {}
     document["target_scaling"]["kind"] = "standardised"
     names = [variable["column"] for variable in document["inputs"]]
     document["named"] = not all(name in ("x", f"x{i}") for i, name in enumerate(names, start=1))

@@ -217,7 +217,9 @@ class _Reader:
         dataset, source = self._datasets[stored["dataset"]]
         start = None if stored["start"] is None else self._fetch(stored["start"])
         architecture, optimiser, stopping, seed = _settings_from(stored)
-        coding = coding_from(stored["target_scaling"], dataset.targets) if stored["target_scaling"] else dataset.coding
+        coding = dataset.coding
+        if stored["target_scaling"]:
+            coding = coding_from(stored["target_scaling"], dataset.inputs, dataset.targets)
         problem = NetworkFit(dataset, architecture, coding)
         return Experiment(problem, optimiser, stopping, seed, start, tuple(map(int, stored["free"]))), source
 

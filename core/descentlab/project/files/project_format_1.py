@@ -41,6 +41,9 @@ def project_1_to_2(arrays: Arrays, document: Document) -> None:
             for result in stored["results"]
         ]
 
+    for result in (*document["runs"], *document["races"], *document["searches"]):
+        if result["recipe"]["series"] and not document["sources"][result["source"]]["built_in"]:
+            result["recipe"]["baseline"] = "none"
     tables = [parts.source_from(source, arrays.fetch).table for source in document["sources"]]
     document["datasets"] = []
     positions: dict[str, int] = {}

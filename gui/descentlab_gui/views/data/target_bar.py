@@ -64,5 +64,7 @@ def _inputs_in_words(recipe: Recipe) -> str:
     if not recipe.series:
         return counted(count, "input")
     whose = "their" if recipe.roles.count("target") > 1 else "its"
-    past = f"{whose} last value" if recipe.lags == 1 else f"{whose} last {recipe.lags:,} values"
+    past = f"{whose} own past"
+    if recipe.lags:
+        past = f"{whose} last value" if recipe.lags == 1 else f"{whose} last {recipe.lags:,} values"
     return f"{past} and {counted(count, 'input')}" if count else past

@@ -10,7 +10,7 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.options import Options, option
 from descentlab.data.variables import encode
 from descentlab.model.diagnostics import LAST_VALUE, LINEAR
-from descentlab.model.forecast import MAX_STEPS, Forecast, backtest, forecast
+from descentlab.model.forecast import MAX_STEPS, Forecast, forecast
 from descentlab.model.predictions import forecast_table
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Band, Line, Mark, Picture
@@ -73,10 +73,8 @@ class ForecastPage(ModelPage):
 
         def work(checkpoint: Checkpoint) -> Iterator[Forecast | _BacktestErrors]:
             yield forecast(model, steps, level, checkpoint)
-            if assessment:
-                yield backtest(
-                    assessment.fitted_to, model, assessment.linear, min(steps, _LONGEST_BACKTEST), checkpoint
-                )
+            if model.outlook:
+                yield {"This model": model.outlook.backtest.errors, LAST_VALUE: model.outlook.backtest.repeating}
 
         if model.series_end:
             self.job.start(work, self._arrived)

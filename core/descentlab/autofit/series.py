@@ -1,0 +1,114 @@
+"""Auto-fit of a series. A network is chosen only if it forecasts better than the baseline does alone.
+
+Each is judged on the latest rows, by forecasts many steps ahead from models that had not learnt those rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.autofit.ensemble import Found
+from descentlab.common.arrays import Floats, Indices
+from descentlab.common.cancelling import Checkpoint
+from descentlab.data.baseline.baseline import Baseline, Continued
+from descentlab.data.baseline.choosing import learnt_rows, refitted, with_baseline, with_bounds
+from descentlab.data.dataset import Dataset
+from descentlab.data.scaling import Scaling
+from descentlab.model.backtest import Rehearsal, Stage, rehearse, season_to_repeat
+from descentlab.model.cross_validation import CrossValidation
+from descentlab.model.forecaster import as_forecaster
+from descentlab.model.intervals import measure_spreads
+from descentlab.model.model import Member, Model
+
+JUDGED_FOLDS = 2  # The latest.
+FEWEST_ROWS_FOR_A_NETWORK = 50
+# The baseline alone is fitted again so often within the judged rows, or less often if that is slow.
+_MOST_REFITS = 8
+_REFITTED_VALUES = 6000
+# A network must lower the error by this share, and by the second over the root of the judged rows.
+_LEAST_GAIN = 0.01
+_GAIN_OF_LUCK = 0.8
+_SHARES = 1.0, 0.5  # Of a network's correction.
+
+
+class Rehearsed(NamedTuple):
+    found: Found
+    errors: Floats  # Mean absolute errors as (steps, targets).
+
+    def gain_over(self, other: "Rehearsed") -> float:
+        """The share by which its errors are lower. Each doubling of the distance counts alike."""
+        with np.errstate(all="ignore"):
+            logs = np.log((self.errors + 1e-300) / (other.errors + 1e-300))
+        weights = np.isfinite(logs) / np.arange(1, len(logs) + 1)[:, None]
+        return float(-np.expm1((weights * np.nan_to_num(logs, posinf=0, neginf=0)).sum() / (weights.sum() or 1)))
+
+
+class SeriesJudge:
+    def __init__(self, whole: Dataset, checkpoint: Checkpoint) -> None:
+        """`codings` are the data sets to try a network on. The first has the baseline, if there is one."""
+        asked = whole.recipe.baseline
+        self.codings = [] if asked == "none" else [with_baseline(whole)]
+        is_left_open = asked == "auto" and not whole.recipe.seasons and whole.recipe.coding in ("auto", "plain")
+        if asked == "none" or is_left_open:
+            self.codings.append(with_bounds(whole))
+        self._season = season_to_repeat(self.codings[0])
+        self._checkpoint = checkpoint
+        self._refits: dict[int, Baseline] = {}
+
+    def least_gain(self, judged: int) -> float:
+        return float(_LEAST_GAIN + _GAIN_OF_LUCK / judged**0.5)
+
+    def baseline_alone(self, held: Sequence[Indices]) -> Rehearsed:
+        """`held` has the data set's rows in each judged fold."""
+        dataset = self.codings[0]
+        assert dataset.baseline is not None
+        coding = Continued(dataset.baseline, Scaling.none(len(dataset.targets)))
+        model = Model.of(dataset, coding, ())
+        refits = int(np.clip(_REFITTED_VALUES // dataset.y.size, len(held), _MOST_REFITS)) // len(held)
+        parts = [part for rows in held for part in np.array_split(rows, refits) if len(part)]
+        stages = [Stage(self._as_of(model, rows), rows) for rows in parts]
+        return self._rehearsed(dataset, model, stages)
+
+    def with_networks(self, found: Found, held: Sequence[Indices]) -> Rehearsed:
+        """A correction of the baseline may be applied only in part."""
+        tried = []
+        for share in _SHARES if found.model.baseline else _SHARES[:1]:
+            stages = [
+                Stage(self._as_of(replace(found.model, members=_scaled(members, share)), rows), rows)
+                for members, rows in zip(found.by_fold[-len(held) :], held, strict=True)
+            ]
+            model = replace(found.model, members=_scaled(found.model.members, share))
+            tried.append(self._rehearsed(found.dataset, model, stages))
+        return max(tried, key=lambda each: each.gain_over(tried[0]))
+
+    def _as_of(self, model: Model, rows: Indices) -> Model:
+        """With its baseline fitted only to what came before these rows."""
+        if not isinstance(model.coding, Continued):
+            return model
+        dataset = self.codings[0]
+        assert dataset.series is not None
+        first = int(dataset.series.rows[rows[0]])
+        if first not in self._refits:
+            self._checkpoint()
+            learnt = learnt_rows(dataset)
+            learnt[first:] = False
+            self._refits[first] = refitted(dataset, model.coding.baseline, learnt)
+        return replace(model, coding=replace(model.coding, baseline=self._refits[first]))
+
+    def _rehearsed(self, dataset: Dataset, model: Model, stages: Sequence[Stage]) -> Rehearsed:
+        rehearsal: Rehearsal = rehearse(dataset, stages, self._season, self._checkpoint)
+        predicted = np.vstack([stage.model.outputs(dataset.raw[stage.rows]) for stage in stages])
+        validation = CrossValidation.of(len(dataset.y), [stage.rows for stage in stages], predicted)
+        spreads = measure_spreads(dataset, model.coding, validation.rows, validation.predicted[validation.rows])
+        model = as_forecaster(replace(model, spreads=spreads), dataset, rehearsal)
+        errors = rehearsal.mean(np.abs(rehearsal.informed - rehearsal.actual))
+        return Rehearsed(Found(dataset, model, validation), errors)
+
+
+def _scaled(members: Sequence[Member], share: float) -> tuple[Member, ...]:
+    scaled = tuple(Member(network, weights.copy()) for network, weights in members)
+    for network, weights in scaled:
+        network.layers(weights)[-1][:] *= share
+    return scaled

@@ -1,0 +1,83 @@
+"""The other inputs of a series in the steps that are forecast: as typed, as the table gave them, or as expected."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.common.errors import DataError
+from descentlab.data.variables import Variable
+from descentlab.model.model import Model
+from descentlab.model.rolling import other_inputs
+from descentlab.model.series_end import padded
+from descentlab.reading.notes import listed
+
+
+class FutureInputs(NamedTuple):
+    columns: dict[str, Floats]  # Raw and without gaps, from the model's last window to the last step.
+    informed: int  # For how many steps they are all given.
+    notes: tuple[str, ...]
+
+
+def future_inputs(model: Model, steps: int, typed: Mapping[str, Any]) -> FutureInputs:
+    """`typed` has, for some columns, one value for all steps or a value for each of the first."""
+    series_end = model.series_end
+    assert series_end is not None
+    variables = {variable.column: variable for variable in other_inputs(model)}
+    if unknown := [f"“{name}”" for name in typed if name not in variables]:
+        own = f"Its inputs are {listed([f'“{name}”' for name in variables])}." if variables else "It has no others."
+        raise DataError(f"The model has no input {listed(unknown)} whose future can be given. {own}")
+    known = series_end.known
+    columns = {}
+    informed = steps
+    notes = []
+    for name, variable in variables.items():
+        values = padded(series_end.columns[name], known + steps)
+        if name in typed:
+            given = _read(variable, typed[name], steps)
+            values[known:] = np.where(np.isnan(given), values[known:], given)
+            low, high = variable.usual_range
+            if not variable.categories and ((given < low) | (given > high)).any():
+                ends = f"{variable.show(variable.low)} to {variable.show(variable.high)}"
+                notes.append(f"Some values of “{name}” are outside its training range, {ends}.")
+        # An input that is only used late need not be known to the end.
+        delay = min(other.lag for other in model.inputs if other.column == name)
+        if len(gaps := np.flatnonzero(np.isnan(values[known : len(values) - delay]))):
+            informed = min(informed, int(gaps[0]))
+            notes.append(f"Where “{name}” is not given, {_assumption(model, name)}.")
+        columns[name] = _completed(model, name, values)
+    return FutureInputs(columns, informed, tuple(notes))
+
+
+def _read(variable: Variable, given: Any, steps: int) -> Floats:
+    from descentlab.model.rows.reading import read_values  # It loads the reader, which most forecasts do not need.
+
+    values = read_values(variable, given)
+    if variable.categories and (unknown := variable.unknown(values)).any():
+        word = np.atleast_1d(np.asarray(given, dtype=object))[unknown][0]
+        raise DataError(f"“{variable.column}” was never “{word}”. It can be {listed(variable.categories)}.")
+    return np.full(steps, values[0]) if np.ndim(given) == 0 else padded(values, steps)
+
+
+def _assumption(model: Model, name: str) -> str:
+    assert model.series_end is not None
+    habit = model.series_end.habits.get(name)
+    if habit is None:
+        return "it is held at its last value"
+    if len(habit.cycle) > 1:
+        course = "follows its usual cycle"
+    else:
+        course = "stays at its last value" if habit.persistence == 1 else "returns to its usual value"
+    return f"it {course}, and the band allows for the doubt" if model.outlook else f"it {course}"
+
+
+def _completed(model: Model, name: str, values: Floats) -> Floats:
+    assert model.series_end is not None
+    places = np.arange(len(values))
+    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, places))
+    habit = model.series_end.habits.get(name)
+    if habit is None:
+        return values[latest]
+    expected = habit.after(values[latest], latest - (model.series_end.known - 1), places - latest)
+    return np.where(np.isnan(values), expected, values)

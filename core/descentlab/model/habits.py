@@ -1,0 +1,72 @@
+"""What an input of a series is expected to do where its future is not given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats, Indices
+from descentlab.data.baseline.seasons import FEWEST_CYCLES, fit_seasons, interpolated, total
+from descentlab.data.series import Series
+from descentlab.data.variables import Variable
+
+_LATEST_VALUES = 30_000
+_LONGEST_CYCLE = 10_000
+_WANDERING = 6.0  # An input that would not return to its mean within this share of its record has none to return to.
+
+
+class Habit(NamedTuple):
+    """It goes through a cycle, and what it has strayed from that fades. Steps count from some slot of the series."""
+
+    cycle: Floats
+    persistence: float  # The share of a departure that is left one step later.
+
+    def usual(self, steps: Indices) -> Floats:
+        return self.cycle[steps % len(self.cycle)]
+
+    def after(self, latest: Floats, step: Indices, ahead: Indices) -> Floats:
+        """The values so far `ahead` of the `latest`, which was seen at that `step`."""
+        strayed = np.nan_to_num(latest - self.usual(step))
+        expected: Floats = self.usual(step + ahead) + strayed * self.persistence**ahead
+        return expected
+
+
+def habits_of(series: Series, inputs: Sequence[Variable], periods: Sequence[float], last: int) -> dict[str, Habit]:
+    """From the values up to the slot `last`, which is step 0."""
+    slots = np.arange(max(series.timeline.slots[0], last - _LATEST_VALUES), last + 1)
+    periods = [period for period in periods if period <= min(_LONGEST_CYCLE, len(slots) / FEWEST_CYCLES)]
+    habits = {}
+    for name, variable in {variable.column: variable for variable in inputs}.items():
+        values = series.at(name, slots)
+        if np.isnan(values).all():
+            habits[name] = Habit(np.array([variable.low if variable.fill is None else variable.fill]), 0.0)
+        else:
+            habits[name] = _of_category(values, periods) if variable.categories else _of_number(values, periods)
+    return habits
+
+
+def _of_number(values: Floats, periods: Sequence[float]) -> Habit:
+    steps = np.arange(1.0 - len(values), 1)
+    seasons = fit_seasons(values, steps, periods)
+    rest = interpolated(values - total(seasons, steps))
+    strayed = rest - rest.mean()
+    persistence = float(np.clip(strayed[1:].dot(strayed[:-1]) / (strayed.dot(strayed) or 1.0), 0, 1))
+    if (1 - persistence) * len(values) < _WANDERING:
+        persistence = 1.0
+    length = round(max((season.period for season in seasons), default=1))
+    return Habit(rest.mean() + total(seasons, np.arange(float(length))), persistence)
+
+
+def _of_category(values: Floats, periods: Sequence[float]) -> Habit:
+    """The commonest value at each place in the cycle that gets most values right, as for the day of the week."""
+    steps = np.flatnonzero(values >= 0)
+    codes = values[steps].astype(np.intp)
+    best = Habit(np.zeros(1), 0.0)
+    most = -np.inf
+    for length in (1, *(int(period) for period in periods if float(period).is_integer())):
+        counts = np.zeros((length, codes.max(initial=0) + 1))
+        np.add.at(counts, ((steps + 1 - len(values)) % length, codes), 1)
+        # Each place gets one value right by itself.
+        if (right := counts.max(axis=1).sum() - length) > most:
+            best, most = Habit(counts.argmax(axis=1).astype(float), 0.0), right
+    return best

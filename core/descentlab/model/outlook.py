@@ -1,0 +1,149 @@
+"""How far a model's forecasts miss at each distance, which gives their bands and says how far ahead they are of use.
+
+A baseline's rule says how its errors should grow. The errors of a backtest correct that, as far as there are enough.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.common.wording import counted
+from descentlab.data.baseline.baseline import TargetBaseline
+from descentlab.model.backtest import Rehearsal
+from descentlab.model.intervals import absolute_t
+
+if TYPE_CHECKING:
+    from descentlab.model.model import Model
+
+_DISTANCES = np.unique(np.geomspace(1, 100_000, 80).round())
+_FOLLOWED_STEPS = 600  # Beyond these, errors are taken to grow as they did last.
+# These were tuned with the baseline's own numbers, so that 95% bands hold about that share of the competitions' values.
+_ERRORS_THAT_COUNT_HALF = 4.0  # So many independent errors count as much as the rule's own account.
+_DRIFT_DOUBT = 1.0
+_ALLOWANCE = 12.0  # A short record hides this many values' worth of variance.
+_FREEDOM = 5.0  # Of Student's t. Forecasts' errors have heavy tails, however long the record is.
+_T_PER_DEVIATION = 0.85
+_LARGEST_GAIN_SHOWN = 0.99
+_FEWEST_ORIGINS = 3  # An error at a distance is shown only if it is the mean of so many.
+
+
+class Backtest(NamedTuple):
+    """Mean absolute errors as (steps, targets), of forecasts that knew nothing after their origins."""
+
+    errors: Floats
+    repeating: Floats  # The errors of repeating the last season.
+    season: int  # In steps. If it is 1, the last value was repeated.
+    origins: int
+
+    @classmethod
+    def of(cls, rehearsal: Rehearsal) -> "Backtest":
+        counts = (~np.isnan(rehearsal.actual)).sum(axis=0).max(axis=1)
+        shown = int(np.cumprod(counts >= _FEWEST_ORIGINS).sum())
+        own, rival = (rehearsal.mean(np.abs(each - rehearsal.actual)) for each in (rehearsal.blind, rehearsal.repeated))
+        return cls(np.nan_to_num(own[:shown]), np.nan_to_num(rival[:shown]), rehearsal.season, len(rehearsal.actual))
+
+    @property
+    def rival(self) -> str:
+        return "repeating the last value" if self.season == 1 else f"repeating the last {self.season:,} values"
+
+    def verdict(self, target: int) -> str:
+        """How far ahead the forecast has beaten its rival, on average up to there."""
+        own, rival = (np.cumsum(errors[:, target]) for errors in (self.errors, self.repeating))
+        if not len(own):
+            return "There were too few values to test forecasts on."
+        tested = f"In {counted(self.origins, 'forecast')} of values that it had not seen"
+        # A single distance is noisy, so it counts only while the model is also ahead over all those before it.
+        wins = np.flatnonzero((self.errors[:, target] < self.repeating[:, target]) & (own < rival)) + 1
+        if not len(wins):
+            return f"{tested}, the model did not beat {self.rival}."
+        reach = int(wins[-1])
+        gain = min(1 - own[reach - 1] / rival[reach - 1], _LARGEST_GAIN_SHOWN)
+        limit = ", which is as far as was tried" if reach == len(own) else ""
+        return f"{tested}, the model beat {self.rival} by {gain:.0%} up to {counted(reach, 'step')} ahead{limit}."
+
+
+class Outlook(NamedTuple):
+    """Deviations are (distances, targets), on the scales on which the targets are learnt."""
+
+    distances: Floats
+    deviations: Floats  # If the other inputs are known.
+    of_inputs: Floats  # What is added by not knowing them.
+    length: int  # Of the series.
+    backtest: Backtest
+
+    def half_widths(self, steps: int, informed: int, level: float) -> Floats:
+        """As (steps, targets), where the other inputs are given for the first `informed` steps."""
+        ahead = np.arange(1.0, steps + 1)
+        own, added = (
+            np.column_stack([np.interp(at, np.r_[0, self.distances], np.r_[0, each]) for each in deviations.T])
+            for at, deviations in ((ahead, self.deviations), (ahead - informed, self.of_inputs))
+        )
+        half_widths: Floats = _T_PER_DEVIATION * absolute_t(np.array(level), _FREEDOM) * np.hypot(own, added)
+        return half_widths
+
+
+def outlook_of(model: "Model", rehearsal: Rehearsal, length: int) -> Outlook:
+    deviations = []
+    of_inputs = []
+    counts = (~np.isnan(rehearsal.actual)).sum(axis=0)
+    links = [model.coding.link_of(i) for i in range(len(model.targets))]
+    actual, informed, blind = (
+        np.stack([link.apply(values[..., i]) for i, link in enumerate(links)], axis=-1) for values in rehearsal[:3]
+    )
+    squares = rehearsal.mean(np.square(informed - actual))
+    for i, target in enumerate(model.targets):
+        if model.baseline:
+            expected = _expected(model.baseline.targets[i], model.baseline.lags)
+            follows = model.baseline.targets[i].follows_level
+        else:
+            expected = np.full(len(_DISTANCES), (target.high - target.low) / 4)
+            follows = False
+        expected = np.maximum(expected, 1e-9 * np.abs(links[i].apply(np.array([target.high]))) + 1e-300)
+        corrected = _corrected(expected, squares[:, i], counts[:, i] * rehearsal.stride, follows)
+        deviations.append(corrected * (1 + _ALLOWANCE / length) ** 0.5)
+        added = np.sqrt(np.square(blind - informed)[..., i].mean(axis=0))
+        added = np.maximum.accumulate(np.nan_to_num(added))
+        of_inputs.append(np.interp(_DISTANCES, np.arange(1, len(added) + 1), added) * _growth_beyond(added))
+    return Outlook(_DISTANCES, np.transpose(deviations), np.transpose(of_inputs), length, Backtest.of(rehearsal))
+
+
+def _expected(part: TargetBaseline, lags: range) -> Floats:
+    """From the rule's noise, as each miss echoes on in its forecasts, and from the doubt about its drift."""
+    echoes = np.zeros(lags[-1] + _FOLLOWED_STEPS)
+    echoes[lags[-1]] = 1
+    back = np.array(lags)
+    for step in range(lags[-1] + 1, len(echoes)):
+        echoes[step] = part.rule.weights @ echoes[step - back]
+    variances = np.cumsum(np.square(echoes[lags[-1] :]))
+    beyond = np.maximum(_DISTANCES - _FOLLOWED_STEPS, 0) * echoes[-1] ** 2
+    noise = part.rule.noise * np.sqrt(np.interp(_DISTANCES, np.arange(1, _FOLLOWED_STEPS + 1), variances) + beyond)
+    expected: Floats = np.hypot(noise, _DRIFT_DOUBT * part.follows_level * part.rule.drift_error * _DISTANCES)
+    return expected
+
+
+def _corrected(expected: Floats, squares: Floats, rows: Floats, follows: bool) -> Floats:
+    """`squares` are mean squared errors from 1 step on, each over origins that span so many `rows`."""
+    steps = np.flatnonzero(np.isfinite(squares)) + 1.0
+    if not len(steps):
+        return expected
+    ratios = squares[np.isfinite(squares)] / np.interp(steps, _DISTANCES, expected) ** 2
+    # Forecasts of a moving level that overlap err alike, and so count as one.
+    independent = rows[np.isfinite(squares)] / (steps if follows else steps**0.5)
+    at = np.minimum(_DISTANCES, steps[-1])[:, None]
+    nearness = np.exp(-np.square(np.log(at / steps)) * independent.clip(1, 50) / 4) * independent / steps + 1e-300
+    ratio = nearness @ ratios / nearness.sum(axis=1)
+    evidence = nearness @ independent / nearness.sum(axis=1)
+    trust = evidence / (evidence + _ERRORS_THAT_COUNT_HALF) * (1.0 if follows else at[:, 0] / _DISTANCES)
+    # Larger errors than expected are believed sooner than smaller ones.
+    factor = np.where(ratio > 1, 1 + (ratio - 1) * np.maximum(trust, 0.5), np.maximum(ratio, 1e-24) ** trust)
+    corrected: Floats = np.maximum.accumulate(expected * np.sqrt(factor))
+    return corrected
+
+
+def _growth_beyond(deviations: Floats) -> Floats:
+    """What was still growing over the second half of its steps goes on so, at most as a random walk does."""
+    half = deviations[(len(deviations) - 1) // 2]
+    power = np.clip(np.log2(deviations[-1] / half), 0, 0.5) if half else 0.0
+    growth: Floats = np.maximum(_DISTANCES / len(deviations), 1) ** power
+    return growth

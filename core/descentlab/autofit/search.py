@@ -22,7 +22,7 @@ from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
 from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
 from descentlab.autofit.second_look import care_at_second_sight
-from descentlab.autofit.series import FEWEST_ROWS_FOR_A_NETWORK, JUDGED_FOLDS, SeriesJudge
+from descentlab.autofit.series import JUDGED_FOLDS, SeriesJudge
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.options import checked_seed
@@ -39,6 +39,7 @@ from descentlab.model.linear import linear_predictions
 from descentlab.model.verdict import CLEAR_GAIN, headline, verdict
 
 FEWEST_ROWS = 6  # One more than the folds.
+_FEWEST_ROWS_FOR_A_BASELINE = 4
 _FEWEST_GROUPS = 3
 
 # The budget, in seconds of work: a base, and so much for each row up to a limit.
@@ -47,6 +48,7 @@ _WORK_PER_ROW = 0.003
 _MOST_PAID_ROWS = 10_000
 _SEARCH_SHARE = 0.83  # The rest is kept for the last training, on every row.
 _PROBE_SHARE = 0.15
+_HOPELESS_GAIN = 0.8
 _PROMISING = 0.5  # A probe of a series must show this share of the gain that a network needs in the end.
 _MOST_PROGRESS_SHOWN = 0.97  # The work is only an estimate, so the bar must not be full before the end.
 
@@ -110,11 +112,12 @@ class Search:
         """Raises DataError if there is too little to search on."""
         dataset = self._given
         rows = dataset.split.pooled().training if keeps_test_rows(dataset.recipe) else np.arange(len(dataset.y))
-        if len(rows) < FEWEST_ROWS:
-            raise DataError(f"Auto-fit needs at least {FEWEST_ROWS} rows (samples) to learn from, not {len(rows)}.")
+        fewest = _FEWEST_ROWS_FOR_A_BASELINE if dataset.baseline else FEWEST_ROWS
+        if len(rows) < fewest:
+            raise DataError(f"Auto-fit needs at least {fewest} rows (samples) to learn from, not {len(rows)}.")
         for target, known in zip(dataset.targets, (~np.isnan(dataset.y[rows])).sum(axis=0), strict=True):
-            if known < FEWEST_ROWS:
-                raise DataError(f"Auto-fit needs at least {FEWEST_ROWS} values of “{target.name}”, not {known}.")
+            if known < fewest:
+                raise DataError(f"Auto-fit needs at least {fewest} values of “{target.name}”, not {known}.")
         if "group" in dataset.recipe.roles and (groups := count_distinct(dataset.keys[rows])) < _FEWEST_GROUPS:
             raise DataError(
                 f"Auto-fit needs at least {_FEWEST_GROUPS} groups to hold some out, not {groups}. "
@@ -155,7 +158,7 @@ class Search:
         tried = [Folds(dataset, self.seed, checkpoint) for dataset in judge.codings]
         held = [whole.split.training[rows] for rows in tried[0].held[-JUDGED_FOLDS:]]
         simple = judge.baseline_alone(held) if judge.codings[0].baseline else None
-        least_gain = judge.least_gain(sum(map(len, held)))
+        least_gain = judge.least_gain(held)
 
         def better(found: Found) -> Found:
             rehearsed = judge.with_networks(found, held)
@@ -166,14 +169,14 @@ class Search:
         folds = tried[0]
         if simple:
             self.best = self._note_baseline(simple.found)
-            has_rows = len(folds.y) >= FEWEST_ROWS_FOR_A_NETWORK
+            has_rows = least_gain < _HOPELESS_GAIN
             gains = {each: judge.with_networks(self._probe(each), held).gain_over(simple) for each in tried if has_rows}
             if max(gains.values(), default=0.0) < _PROMISING * least_gain:
                 self.best = _with_its_score(simple.found, checkpoint)
                 self.small = self.best if small else None
                 return self.best
             folds = max(gains, key=gains.__getitem__)
-        folds.work = 0.0
+        folds = Folds(folds.dataset, self.seed, checkpoint)
         linear = self._judge(folds, "Linear", LINEAR, epochs=LINEAR_EPOCHS)
         self.best = self.best or averaged(folds, [linear])
         if best:

@@ -20,17 +20,20 @@ from descentlab.model.backtest import Rehearsal, Stage, rehearse, season_to_repe
 from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.forecaster import as_forecaster
 from descentlab.model.intervals import measure_spreads
+from descentlab.model.linear import linear_member
 from descentlab.model.model import Member, Model
 
 JUDGED_FOLDS = 2  # The latest.
-FEWEST_ROWS_FOR_A_NETWORK = 50
+_FEWEST_ROWS = 50  # For a network.
 # The baseline alone is fitted again so often within the judged rows, or less often if that is slow.
 _MOST_REFITS = 8
 _REFITTED_VALUES = 6000
 # A network must lower the error by this share, and by the second over the root of the judged rows.
 _LEAST_GAIN = 0.01
 _GAIN_OF_LUCK = 0.8
-_SHARES = 1.0, 0.5  # Of a network's correction.
+# On a short series with a trend or seasons, a network that seemed better has nearly always forecast worse.
+_ROWS_TO_OUTDO_A_TREND = 55
+_TEMPERED_SHARE = 0.7
 
 
 class Rehearsed(NamedTuple):
@@ -57,8 +60,13 @@ class SeriesJudge:
         self._checkpoint = checkpoint
         self._refits: dict[int, Baseline] = {}
 
-    def least_gain(self, judged: int) -> float:
-        return float(_LEAST_GAIN + _GAIN_OF_LUCK / judged**0.5)
+    def least_gain(self, held: Sequence[Indices]) -> float:
+        """What a network must gain over the baseline. Near 1 or above, there are too few rows to try one."""
+        dataset = self.codings[0]
+        rows = len(dataset.split.training)
+        parts = dataset.baseline.targets if dataset.baseline else ()
+        moves = any(part.follows_level or part.seasons for part in parts)
+        return np.inf if rows < _FEWEST_ROWS else _luck(held) + moves * _ROWS_TO_OUTDO_A_TREND / rows
 
     def baseline_alone(self, held: Sequence[Indices]) -> Rehearsed:
         """`held` has the data set's rows in each judged fold."""
@@ -72,16 +80,30 @@ class SeriesJudge:
         return self._rehearsed(dataset, model, stages)
 
     def with_networks(self, found: Found, held: Sequence[Indices]) -> Rehearsed:
-        """A correction of the baseline may be applied only in part."""
-        tried = []
-        for share in _SHARES if found.model.baseline else _SHARES[:1]:
-            stages = [
-                Stage(self._as_of(replace(found.model, members=_scaled(members, share)), rows), rows)
-                for members, rows in zip(found.by_fold[-len(held) :], held, strict=True)
-            ]
-            model = replace(found.model, members=_scaled(found.model.members, share))
-            tried.append(self._rehearsed(found.dataset, model, stages))
-        return max(tried, key=lambda each: each.gain_over(tried[0]))
+        """The networks are tempered with the baseline, or else with a linear model, unless that clearly harms."""
+        dataset = found.dataset
+        training = dataset.split.training
+
+        def tempered(members: Sequence[Member], share: float, learnt: Indices) -> tuple[Member, ...]:
+            if dataset.baseline or share == 1:
+                return _scaled(members, share)
+            count = len(members) + 1
+            linear = linear_member(dataset, learnt, self._checkpoint)
+            return *_scaled(members, share * count / len(members)), *_scaled([linear], (1 - share) * count)
+
+        def rehearsed(share: float) -> Rehearsed:
+            stages = []
+            for members, rows in zip(found.by_fold[-len(held) :], held, strict=True):
+                own = replace(found.model, members=tempered(members, share, training[training < rows[0]]))
+                stages.append(Stage(self._as_of(own, rows), rows))
+            model = replace(found.model, members=tempered(found.model.members, share, training))
+            return self._rehearsed(dataset, model, stages)
+
+        whole = rehearsed(1.0)
+        if len(found.model.members) == 1 and not dataset.baseline:
+            return whole  # One small network was asked for, or it is linear already.
+        partly = rehearsed(_TEMPERED_SHARE)
+        return whole if whole.gain_over(partly) > _luck(held) / 2 else partly
 
     def _as_of(self, model: Model, rows: Indices) -> Model:
         """With its baseline fitted only to what came before these rows."""
@@ -105,6 +127,10 @@ class SeriesJudge:
         model = as_forecaster(replace(model, spreads=spreads), dataset, rehearsal)
         errors = rehearsal.mean(np.abs(rehearsal.informed - rehearsal.actual))
         return Rehearsed(Found(dataset, model, validation), errors)
+
+
+def _luck(held: Sequence[Indices]) -> float:
+    return float(_LEAST_GAIN + _GAIN_OF_LUCK / sum(map(len, held)) ** 0.5)
 
 
 def _scaled(members: Sequence[Member], share: float) -> tuple[Member, ...]:

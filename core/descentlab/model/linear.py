@@ -17,6 +17,11 @@ _LEAST_SINGULAR_SHARE = 1e-10
 
 def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never_cancel) -> Model:
     dataset = _as_it_is(dataset)
+    return Model.of(dataset, dataset.coding, (linear_member(dataset, rows, checkpoint),))
+
+
+def linear_member(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never_cancel) -> Member:
+    """From the inputs to the targets as the data set codes them."""
     known = ~np.isnan(dataset.y[rows])
     if known.all():
         weights = _least_squares(dataset, rows, checkpoint)
@@ -24,7 +29,7 @@ def linear_model(dataset: Dataset, rows: Indices, checkpoint: Checkpoint = never
         by_target = [_least_squares(dataset, rows[own], checkpoint, [i]) for i, own in enumerate(known.T)]
         weights = np.hstack(by_target)
     network = Network((dataset.n_features, dataset.coding.width))
-    return Model.of(dataset, dataset.coding, (Member(network, weights.T.ravel()),))
+    return Member(network, weights.T.ravel())
 
 
 def linear_predictions(dataset: Dataset, folds: Indices, checkpoint: Checkpoint = never_cancel) -> Floats:

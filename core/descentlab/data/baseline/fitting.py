@@ -22,7 +22,7 @@ _MOST_SEASONAL_INPUTS = 60  # Each takes about as long as a target does.
 ROOT = Link("root")
 LOG = Link("log")
 # Most positive series are forecast best by their fourth root. Another link must be more likely by e to this power.
-_LINK_MARGIN = 8.0
+_LINK_MARGIN = 12.0
 
 
 class Stretch(NamedTuple):

@@ -37,7 +37,7 @@ _MOST_INPUTS = 24  # More would fit chance. Those are kept that go most with the
 # A rule's weight is its error to a negative power, which grows with the number of values.
 _SHARPNESS = 0.83
 _SHARPNESS_GROWTH = 0.7
-_SHARPNESS_AMONG_KINDS = 0.5
+_SHARPNESS_AMONG_KINDS = 0.35
 _FORGETTING = 4.4  # The first error counts e to the minus this as much as the last.
 _MOST_ORIGINS = 300
 _MOST_STEPS = 24

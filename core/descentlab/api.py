@@ -248,7 +248,7 @@ def _experiment(X: ArrayLike | Dataset, y: ArrayLike | None, settings: Mapping[s
     dataset = _dataset(X, y, settings)
     network = _belonging_to(Architecture, settings)
     if network.get("decay") is None:
-        network["decay"] = usual_decay(dataset.table if dataset.origin else None)
+        network["decay"] = usual_decay(*dataset.origin) if dataset.origin else 0.0
     problem = NetworkFit.of(dataset, Architecture(**network))
     weights = settings.get("weights")
     return Experiment(

@@ -22,7 +22,7 @@ from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
 from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
 from descentlab.autofit.second_look import care_at_second_sight
-from descentlab.autofit.series import JUDGED_FOLDS, SeriesJudge
+from descentlab.autofit.series import JUDGED_FOLDS, SeriesJudge, prefers_plain
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.options import checked_seed
@@ -170,12 +170,12 @@ class Search:
         if simple:
             self.best = self._note_baseline(simple.found)
             has_rows = least_gain < _HOPELESS_GAIN
-            gains = {each: judge.with_networks(self._probe(each), held).gain_over(simple) for each in tried if has_rows}
-            if max(gains.values(), default=0.0) < _PROMISING * least_gain:
+            gains = [judge.with_networks(self._probe(each), held).gain_over(simple) for each in tried if has_rows]
+            if max(gains, default=0.0) < _PROMISING * least_gain:
                 self.best = _with_its_score(simple.found, checkpoint)
                 self.small = self.best if small else None
                 return self.best
-            folds = max(gains, key=gains.__getitem__)
+            folds = tried[-1] if prefers_plain(gains[0], gains[-1]) else tried[0]
         folds = Folds(folds.dataset, self.seed, checkpoint)
         linear = self._judge(folds, "Linear", LINEAR, epochs=LINEAR_EPOCHS)
         self.best = self.best or averaged(folds, [linear])

@@ -33,6 +33,9 @@ _LEAST_GAIN = 0.01
 _GAIN_OF_LUCK = 0.8
 # On a short series with a trend or seasons, a network that seemed better has nearly always forecast worse.
 _ROWS_TO_OUTDO_A_TREND = 55
+# Where a network gains this much, the baseline knows next to nothing, and correcting it only bends the problem.
+_GAIN_OF_DYNAMICS = 0.5
+_PLAIN_ALLOWANCE = 1.5
 _TEMPERED_SHARE = 0.7
 
 
@@ -127,6 +130,12 @@ class SeriesJudge:
         model = as_forecaster(replace(model, spreads=spreads), dataset, rehearsal)
         errors = rehearsal.mean(np.abs(rehearsal.informed - rehearsal.actual))
         return Rehearsed(Found(dataset, model, validation), errors)
+
+
+def prefers_plain(gain_of_correcting: float, gain_of_plain: float) -> bool:
+    """Whether networks should predict the values as they are, and not correct the baseline."""
+    allowance = _PLAIN_ALLOWANCE if gain_of_plain > _GAIN_OF_DYNAMICS else 1.0
+    return 1 - gain_of_plain < allowance * (1 - gain_of_correcting)
 
 
 def _luck(held: Sequence[Indices]) -> float:

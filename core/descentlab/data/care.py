@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices, Mask
-from descentlab.common.wording import counted
 from descentlab.data.bounds import about_bounds, with_margins, with_natural_bounds
 from descentlab.data.dataset import Dataset, take
 from descentlab.data.decision import Decision
@@ -16,7 +15,7 @@ from descentlab.data.first_look import first_look
 from descentlab.data.keys import count_distinct
 from descentlab.data.links import LINK_NAMES, PLAIN, Link, asked_link, links_worth_trying
 from descentlab.data.scaling import Scaling
-from descentlab.data.selection import Cell, rows_named
+from descentlab.data.selection import Cell, about_wild
 from descentlab.data.variables import expand
 
 _FARTHEST_INPUT = 30.0  # In deviations. A test row that lies further off must not overflow the distances.
@@ -112,11 +111,7 @@ def _about_wild(whole: Dataset, wild: Mask) -> list[Decision]:
     decisions = []
     for target, own in zip(whole.targets, wild.T, strict=True):
         if rows := tuple(sorted(whole.table_rows[own].tolist())):
-            text = (
-                f"Left out {counted(len(rows), 'wild value')} of “{target.name}”, far from what the other rows "
-                f"suggest: {rows_named(whole.table, rows)}."
-            )
-            decisions.append(Decision(text, "Keep wild values", {"drop_wild": False}, rows))
+            decisions.append(about_wild(whole.table, target.name, rows))
     return decisions
 
 

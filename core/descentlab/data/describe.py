@@ -34,8 +34,9 @@ def describe(table: Table, recipe: Recipe, selection: Selection) -> Dataset:
     weights = by_role.weights[0].values[selection.order] if by_role.weights else None
     inputs: list[Variable] = []
     fills = []
+    tame = dict(zip(by_role.targets, _target_values(by_role.targets, selection), strict=True))
     for column, lags in by_role.lagged:
-        ordered = replace(column, values=column.values[selection.order])
+        ordered = replace(column, values=tame.get(column, column.values)[selection.order])
         seen = any_lag(trained[::-1], lags)[::-1]
         variable = _variable(ordered, seen, None if recipe.series else weights)
         variable = variable._replace(codes=_codes(column, variable, file_codes), formula=column.formula)
@@ -45,7 +46,7 @@ def describe(table: Table, recipe: Recipe, selection: Selection) -> Dataset:
             fills.append(f"“{column.name}” with {variable.show(variable.fill or 0)} in {counted(filled, 'row')}")
         inputs += [variable._replace(lag=lag) for lag in lags]
     targets = []
-    for column, all_values in zip(by_role.targets, _target_values(by_role.targets, selection), strict=True):
+    for column, all_values in tame.items():
         values = all_values[selection.order[trained]]
         if not len(values := values[~np.isnan(values)]):
             raise DataError(f"The target “{column.name}” has no value in any training row. Ignore that column.")

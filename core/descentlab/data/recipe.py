@@ -132,7 +132,7 @@ class Recipe(Options):
     def unused(self) -> set[str]:
         unused = {"lags", "seasons", "baseline", "drift", "input_lags", "horizon"}
         if self.series:
-            unused = {"shuffle", "split_seed", "drop_wild", "find_repeats"}
+            unused = {"shuffle", "split_seed", "find_repeats"}
             unused |= {"none": {"seasons", "drift", "coding"}, "level": {"drift"}}.get(self.baseline, set())
         if "input" not in self.roles:
             unused |= {"input_lags", "missing_inputs"}

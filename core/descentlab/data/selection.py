@@ -143,8 +143,37 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
     notes = (*sieve.notes, *repeats.notes)
     # Excluded rows leave only now, so that every other row keeps its part.
     selection = Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
-    looks_for_slips = recipe.drop_wild and not (recipe.series or table.textbook)
-    return _without_lone_inputs(selection, table, by_role) if looks_for_slips else selection
+    if not recipe.drop_wild or table.textbook:
+        return selection
+    return (_without_spikes if line else _without_lone_inputs)(selection, table, by_role)
+
+
+def _without_spikes(selection: Selection, table: Table, by_role: ByRole) -> Selection:
+    """A target that is far from all its other values becomes a gap. Two in a row at the end are a new level."""
+    order = selection.order
+    tested = selection.rows[selection.split.test] if by_role.splits else []
+    learnt = np.setdiff1d(np.arange(len(order)), tested)
+    gaps = np.array([target.missing[order] for target in by_role.targets])
+    cells = []
+    decisions = []
+    for number, target in enumerate(by_role.targets):
+        lone = lone_values(target.values[order], learnt)
+        lone[tested] = False
+        known = learnt[~gaps[number, learnt]]
+        if len(own := order[lone]) and not lone[known[-2:]].all():
+            gaps[number] |= lone
+            cells += [Cell(row, number) for row in own.tolist()]
+            decisions.append(about_wild(table, target.name, tuple(sorted(own.tolist()))))
+    selection = selection._replace(wild=tuple(cells), decisions=(*selection.decisions, *decisions))
+    return selection.without(np.asarray(gaps.all(axis=0))[selection.rows])
+
+
+def about_wild(table: Table, target: str, rows: tuple[int, ...]) -> Decision:
+    text = (
+        f"Left out {counted(len(rows), 'wild value')} of “{target}”, far from what the other rows suggest: "
+        f"{rows_named(table, rows)}."
+    )
+    return Decision(text, "Keep wild values", {"drop_wild": False}, rows)
 
 
 def _without_lone_inputs(selection: Selection, table: Table, by_role: ByRole) -> Selection:

@@ -92,7 +92,7 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
             f"All scores leave out {counted(int(wild.mask.sum()), 'wild row')} that it misses by {distance}; "
             f"with none left out, its {assessment.metric.name} {_place(part)} is {error:.4g}."
         )
-    if len(table_rows := dataset.wild_rows([dataset.targets[output].name])):
+    if len(table_rows := dataset.wild_rows([dataset.targets[output].name])) and not dataset.series:
         predicted = assessment.model.outputs(raw_rows(dataset, table_rows))[:, output]
         actual = dataset.table[dataset.targets[output].column].values[table_rows]
         # The part stands for all the other rows, however few of them it has.

@@ -29,18 +29,27 @@ from descentlab.problems.problem import Judging, Problem
 from descentlab.reading.table import Table
 
 if TYPE_CHECKING:
+    from descentlab.data.recipe import Recipe
     from descentlab.model.familiar import Familiar
     from descentlab.model.model import Model
 
 # Measurements are noisy. This much decay keeps a network from following the noise, and costs a good fit little.
 _DECAY_FOR_MEASUREMENTS = 0.01
+# What a baseline misses in a short series is nearly all noise. A longer one has less decay.
+_DECAY_FOR_A_SHORT_SERIES = 20.0
+_SHORT_SERIES = 100
 # A robust fit seldom predicts further than this from the median, in the target's usual spreads.
 _REACH_IN_SPREADS = 3.0
 
 
-def usual_decay(table: Table | None) -> float:
-    """The weight decay that a table gets in the window, in Python and on the command line. Bare arrays get none."""
-    return 0.0 if table is None or table.textbook else _DECAY_FOR_MEASUREMENTS
+def usual_decay(table: Table, recipe: "Recipe") -> float:
+    """The weight decay that a table gets in the window, in Python and on the command line."""
+    if table.textbook:
+        return 0.0
+    if not recipe.series or recipe.baseline == "none":
+        return _DECAY_FOR_MEASUREMENTS
+    decay = _DECAY_FOR_A_SHORT_SERIES * min(_SHORT_SERIES / table.n_rows, 1) ** 2
+    return max(float(f"{decay:.1g}"), _DECAY_FOR_MEASUREMENTS)
 
 
 @dataclass(frozen=True)

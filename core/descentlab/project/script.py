@@ -52,7 +52,7 @@ def _preparation(recipe: Recipe, source: Source) -> dict[str, Any]:
 
 def _training(run: Run, source: Source) -> dict[str, Any]:
     experiment = run.experiment
-    usual = Architecture(decay=usual_decay(source.table))
+    usual = Architecture(decay=usual_decay(source.table, fit_of(run).dataset.recipe))
     settings = _changed(fit_of(run).architecture, usual) | {"optimiser": experiment.optimiser}
     if experiment.start is None:
         settings["seed"] = experiment.seed

@@ -207,4 +207,4 @@ def suggested(source: Source) -> Setup:
         return Setup(source, Recipe(roles=with_usual_roles(source.table, roles + added)))
     guess = guess_roles(table)
     recipe = Recipe(roles=with_usual_roles(source.table, guess.roles + added), series=guess.series)
-    return Setup(source, recipe, Architecture(decay=usual_decay(source.table)))
+    return Setup(source, recipe, Architecture(decay=usual_decay(source.table, recipe)))

@@ -32,6 +32,7 @@ _LEVEL_DECAY = 1.0
 _VALUES_THAT_SHOW_A_LEVEL = 200
 _LEVEL_CAUTION = 4
 _INPUT_DECAY = 2.0
+_INPUT_FORGETTING = 3.0
 _MOST_INPUTS = 24  # More would fit chance. Those are kept that go most with the changes.
 
 # A rule's weight is its error to a negative power, which grows with the number of values.
@@ -203,7 +204,10 @@ class _Past:
         centres = terms.mean(axis=0) * np.r_[np.full(lagged.shape[1], centred), np.ones(len(chosen))]
         middle = wanted[rows].mean() * centred
         terms -= centres
-        gram = terms.T @ terms
+        # How other inputs act on a series drifts with time, so there the latest rows count most.
+        recency = np.exp(_INPUT_FORGETTING * bool(chosen) * np.linspace(-1, 0, len(terms)))
+        weighted = terms.T * recency / recency.mean()
+        gram = weighted @ terms
         # Each weight's decay is the noise over the square of the size to expect, so a clean series has next to none.
         usual = np.square(np.diff(self._values)).mean() or 1.0
         noise = min(np.square(wanted[rows] - middle).mean(), usual) or 1.0
@@ -212,7 +216,7 @@ class _Past:
                 noise * np.r_[decay * np.arange(1, lagged.shape[1] + 1), np.full(len(chosen), _INPUT_DECAY / usual)]
             )
             inverse = np.linalg.pinv(gram + np.diag(decays), hermitian=True)
-            found = inverse @ (terms.T @ (wanted[rows] - middle))
+            found = inverse @ (weighted @ (wanted[rows] - middle))
             used = float(np.vdot(inverse, gram))
             noise = np.square(terms @ found + middle - wanted[rows]).sum() / max(len(terms) - used, 1.0)
         slopes = np.zeros(self._others.shape[1])

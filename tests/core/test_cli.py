@@ -58,7 +58,7 @@ def test_settings_of_one_network_train_that_network(plant):
 
 def test_a_series_is_forecast(plant, capsys):
     plant.write_text("Year,Level\n" + "".join(f"{1900 + i},{np.sin(i / 2)}\n" for i in range(100)))
-    assert main(["fit", "plant.csv", "--lags", "2", "--decay", "0", "--hidden"]) == 0
+    assert main(["fit", "plant.csv", "--lags", "2", "--baseline", "none", "--decay", "0", "--hidden"]) == 0
     capsys.readouterr()
     assert main(["predict", "plant.dlmodel", "--steps", "2"]) == 0
     year, level = capsys.readouterr().out.splitlines()[2].split(",")[:2]

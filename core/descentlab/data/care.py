@@ -15,7 +15,8 @@ from descentlab.data.first_look import first_look
 from descentlab.data.keys import count_distinct
 from descentlab.data.links import LINK_NAMES, PLAIN, Link, asked_link, links_worth_trying
 from descentlab.data.scaling import Scaling
-from descentlab.data.selection import Cell, about_wild
+from descentlab.data.selection import Cell
+from descentlab.data.slips import about_wild
 from descentlab.data.variables import expand
 
 _FARTHEST_INPUT = 30.0  # In deviations. A test row that lies further off must not overflow the distances.

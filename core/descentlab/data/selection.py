@@ -15,7 +15,6 @@ from descentlab.data.decision import Decision
 from descentlab.data.keys import Keys, content_keys
 from descentlab.data.lags import input_lags, target_lags
 from descentlab.data.leaks import check_no_leak
-from descentlab.data.lone_inputs import lone_values
 from descentlab.data.recipe import Recipe
 from descentlab.data.repeats import Repeats, find_repeats
 from descentlab.data.roles import Role
@@ -142,60 +141,7 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
         keys[learnt], repeats = _keys(table, by_role, recipe, order[rows[learnt]])
     notes = (*sieve.notes, *repeats.notes)
     # Excluded rows leave only now, so that every other row keeps its part.
-    selection = Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
-    if not recipe.drop_wild or table.textbook:
-        return selection
-    return (_without_spikes if line else _without_lone_inputs)(selection, table, by_role)
-
-
-def _without_spikes(selection: Selection, table: Table, by_role: ByRole) -> Selection:
-    """A target that is far from all its other values becomes a gap. Two in a row at the end are a new level."""
-    order = selection.order
-    tested = selection.rows[selection.split.test] if by_role.splits else []
-    learnt = np.setdiff1d(np.arange(len(order)), tested)
-    gaps = np.array([target.missing[order] for target in by_role.targets])
-    cells = []
-    decisions = []
-    for number, target in enumerate(by_role.targets):
-        lone = lone_values(target.values[order], learnt)
-        lone[tested] = False
-        known = learnt[~gaps[number, learnt]]
-        if len(own := order[lone]) and not lone[known[-2:]].all():
-            gaps[number] |= lone
-            cells += [Cell(row, number) for row in own.tolist()]
-            decisions.append(about_wild(table, target.name, tuple(sorted(own.tolist()))))
-    selection = selection._replace(wild=tuple(cells), decisions=(*selection.decisions, *decisions))
-    return selection.without(np.asarray(gaps.all(axis=0))[selection.rows])
-
-
-def about_wild(table: Table, target: str, rows: tuple[int, ...]) -> Decision:
-    text = (
-        f"Left out {counted(len(rows), 'wild value')} of “{target}”, far from what the other rows suggest: "
-        f"{rows_named(table, rows)}."
-    )
-    return Decision(text, "Keep wild values", {"drop_wild": False}, rows)
-
-
-def _without_lone_inputs(selection: Selection, table: Table, by_role: ByRole) -> Selection:
-    """Test rows that a split column names are all kept."""
-    rows = selection.order[selection.rows]
-    learnt = selection.split.pooled().training
-    left_out = np.zeros(len(rows), bool)
-    decisions = []
-    for column in by_role.inputs:
-        if column.kind != "number":
-            continue
-        lone = lone_values(column.values[rows], learnt)
-        if by_role.splits:
-            lone[selection.split.test] = False
-        if own := tuple(sorted(rows[lone & ~left_out].tolist())):
-            text = (
-                f"Left out {counted(len(own), 'row')} where “{column.name}” is far from all its other values: "
-                f"{rows_named(table, own)}."
-            )
-            decisions.append(Decision(text, "Keep wild values", {"drop_wild": False}, own))
-            left_out |= lone
-    return selection._replace(decisions=(*selection.decisions, *decisions)).without(left_out)
+    return Selection(order, rows, split, line, notes, keys, repeats.decisions).without(excluded[rows])
 
 
 def _drop_broken_windows(by_role: ByRole, line: Timeline, sieve: "_Sieve", is_strict: bool) -> None:

@@ -20,10 +20,9 @@ _DISTANCES = np.unique(np.geomspace(1, 100_000, 80).round())
 _FOLLOWED_STEPS = 600  # Beyond these, errors are taken to grow as they did last.
 # These were tuned with the baseline's own numbers, so that 95% bands hold about that share of the competitions' values.
 _ERRORS_THAT_COUNT_HALF = 4.0  # So many independent errors count as much as the rule's own account.
-_DRIFT_DOUBT = 1.0
-_ALLOWANCE = 12.0  # A short record hides this many values' worth of variance.
+_ALLOWANCE = 24.0  # A short record hides this many values' worth of variance.
 _FREEDOM = 5.0  # Of Student's t. Forecasts' errors have heavy tails, however long the record is.
-_T_PER_DEVIATION = 0.85
+_T_PER_DEVIATION = (1 - 2 / _FREEDOM) ** 0.5
 _LARGEST_GAIN_SHOWN = 0.99
 _FEWEST_ORIGINS = 3  # An error at a distance is shown only if it is the mean of so many.
 
@@ -118,7 +117,7 @@ def _expected(part: TargetBaseline, lags: range) -> Floats:
     variances = np.cumsum(np.square(echoes[lags[-1] :]))
     beyond = np.maximum(_DISTANCES - _FOLLOWED_STEPS, 0) * echoes[-1] ** 2
     noise = part.rule.noise * np.sqrt(np.interp(_DISTANCES, np.arange(1, _FOLLOWED_STEPS + 1), variances) + beyond)
-    expected: Floats = np.hypot(noise, _DRIFT_DOUBT * part.follows_level * part.rule.drift_error * _DISTANCES)
+    expected: Floats = np.hypot(noise, part.follows_level * part.rule.drift_error * _DISTANCES)
     return expected
 
 
@@ -131,7 +130,7 @@ def _corrected(expected: Floats, squares: Floats, rows: Floats, follows: bool) -
     # Forecasts of a moving level that overlap err alike, and so count as one.
     independent = rows[np.isfinite(squares)] / (steps if follows else steps**0.5)
     at = np.minimum(_DISTANCES, steps[-1])[:, None]
-    nearness = np.exp(-np.square(np.log(at / steps)) * independent.clip(1, 50) / 4) * independent / steps + 1e-300
+    nearness = np.exp(-np.square(np.log(at / steps)) * independent.clip(1, 12) / 4) * independent / steps + 1e-300
     ratio = nearness @ ratios / nearness.sum(axis=1)
     evidence = nearness @ independent / nearness.sum(axis=1)
     trust = evidence / (evidence + _ERRORS_THAT_COUNT_HALF) * (1.0 if follows else at[:, 0] / _DISTANCES)

@@ -13,7 +13,7 @@ from descentlab.data.metric import SQUARED_ERROR
 from descentlab.model.comparison import on_table, standings
 from descentlab.model.cross_validation import standard_error
 from descentlab.model.diagnostics import CROSS_VALIDATED, LINEAR, NETWORK, assess
-from descentlab.model.intervals import _absolute_t
+from descentlab.model.intervals import absolute_t
 from descentlab.model.verdict import headline, verdict
 
 
@@ -118,7 +118,7 @@ def test_the_quantiles_of_t_are_scipys(freedom):
     from scipy.stats import t
 
     levels = np.array([0.5, 0.95, 0.99])
-    assert _absolute_t(levels, freedom) == pytest.approx(t.ppf((1 + levels) / 2, freedom), rel=1e-3)
+    assert absolute_t(levels, freedom) == pytest.approx(t.ppf((1 + levels) / 2, freedom), rel=1e-3)
 
 
 def test_a_run_is_cross_validated_as_scikit_learn_would_do_it():

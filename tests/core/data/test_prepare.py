@@ -25,8 +25,8 @@ def mixed():
 def test_changing_test_rows_changes_nothing_in_the_weights(series, fit):
     settings = {"target": "y", "inputs": ["a", "b", "kind"], "series": series, "lags": 2}
     columns = mixed()
-    if not series:
-        columns["part"] = np.array(["train", "train", "val", "train", "test"] * 18)
+    parts = np.array(["train", "train", "val", "train", "test"])
+    columns["part"] = parts[[0, 1, 3, 2, 4]].repeat(18) if series else np.tile(parts, 18)
     data = dl.prepare(table(**columns), **settings)
     rows = data.series.rows[data.split.test] if series else data.split.test
     changed = {name: values.copy() for name, values in columns.items()}
@@ -35,6 +35,7 @@ def test_changing_test_rows_changes_nothing_in_the_weights(series, fit):
     before, after = fit(data), fit(dl.prepare(table(**changed), **settings))
     assert [m.weights.tolist() for m in before.members] == [m.weights.tolist() for m in after.members]
     assert before.inputs == after.inputs
+    assert np.array_equal(*(model.outputs(data.raw[data.split.training]) for model in (before, after)))
     assert before.spreads[0].scores.tolist() == after.spreads[0].scores.tolist()
 
 

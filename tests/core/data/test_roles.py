@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import descentlab as dl
 from descentlab.data.months import stack_months
 from descentlab.data.roles import guess_roles
 from descentlab.reading.table import Column, Table
@@ -83,9 +84,12 @@ def test_roles(case):
     assert (" ".join(guess.roles), guess.series) == (roles, case in SERIES)
 
 
-def test_lags_span_a_cycle_but_leave_windows_between_gaps():
-    assert guess_roles(SERIES["hourly"][0]).lags == 24
-    assert guess_roles(table_of(np.where(ROW % 8, WAVE, np.nan))).lags == 3
+def test_automatic_lags_are_carried_over_gaps():
+    data = dl.prepare(table_of(np.where(ROW % 8, WAVE, np.nan)))
+    lags = max(variable.lag for variable in data.inputs)
+    assert lags == 12
+    assert len(data.y) == np.count_nonzero(ROW[lags:] % 8)
+    assert np.isfinite(data.raw).all()
 
 
 def test_months_are_stacked_in_time_order():

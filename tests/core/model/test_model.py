@@ -7,9 +7,9 @@ import descentlab as dl
 from descentlab.autofit.search import Search
 from descentlab.common.cancelling import Cancelled
 from descentlab.data.arrays_as_table import through_a_table
+from descentlab.model.backtest import Stage, rehearse
 from descentlab.model.diagnostics import LAST_VALUE, LINEAR, NETWORK, assess, autocorrelation
 from descentlab.model.effects import importance
-from descentlab.model.forecast import backtest
 from descentlab.model.verdict import verdict
 
 
@@ -101,11 +101,12 @@ def test_a_forecast_of_an_autoregression_has_its_closed_form():
 def test_a_backtest_one_step_ahead_is_the_test_error():
     data = sunspots()
     assessment = assess(data, dl.train(data, hidden=3, decay=0.01, max_epochs=20).model)
-    errors, rows = backtest(data, assessment.model, assessment.linear, 70), data.split.test
-    for name in (NETWORK, LINEAR, LAST_VALUE):
-        assert errors[name][0, 0] == pytest.approx(np.sqrt(np.mean((assessment.predictions[name] - data.y)[rows] ** 2)))
-        assert errors[name][4, 0] > errors[name][0, 0]
-        assert np.isnan(errors[name][59:]).all()
+    rows = data.split.test
+    rehearsal = rehearse(data, [Stage(assessment.model, rows)], season=1)
+    for name, forecasts in ((NETWORK, rehearsal.blind), (LAST_VALUE, rehearsal.repeated)):
+        errors = rehearsal.mean(np.abs(forecasts - rehearsal.actual))[:, 0]
+        assert errors[0] == pytest.approx(np.abs(assessment.predictions[name] - data.y)[rows].mean())
+        assert errors[4] > errors[0]
 
 
 def test_a_series_model_predicts_from_a_file_of_the_series():
@@ -120,8 +121,9 @@ def test_inputs_given_in_advance_are_used_in_a_forecast():
     u = np.random.default_rng(0).normal(size=60)
     data = dl.prepare(table(u=u, y=np.r_[3 * u[:58], np.nan, np.nan]), target="y", inputs="u", lags=1)
     found = dl.train(data, hidden=(), decay=0).model.forecast(3)
-    np.testing.assert_allclose(found.values, 3 * u[[58, 59, 59]], atol=1e-6)
-    assert "held at its last value" in found.notes[0]
+    np.testing.assert_allclose(found.values[:2], 3 * u[58:], atol=1e-6)
+    assert found.values[2] == pytest.approx(3 * u.mean(), abs=0.6)
+    assert "returns to its usual value" in found.notes[0]
 
 
 def test_autofit_is_repeatable_accurate_and_offers_a_small_network():

@@ -309,7 +309,7 @@ def test_auto_fit_knows_every_row_that_it_trained_on():
 def test_a_series_is_predicted_from_a_frame_and_only_with_its_own_step():
     months = (np.datetime64("2000-01") + np.arange(60)).astype("M8[s]")
     level = np.sin(np.arange(60) / 2)
-    model = dl.train(dl.prepare(table(Month=months, Level=level), lags=2), hidden=(), decay=0).model
+    model = dl.train(dl.prepare(table(Month=months, Level=level), lags=2, baseline="none"), hidden=(), decay=0).model
     frame = pd.DataFrame({"level": level, "month": months.astype("M8[D]").astype(str)})[::-1]
     assert model.predict(frame)[:-2] == pytest.approx(level[:1:-1], abs=1e-6)
     days = (np.datetime64("2000-01-01") + np.arange(60)).astype("M8[s]")

@@ -16,9 +16,6 @@ from descentlab.data.links import PLAIN, Link
 from descentlab.data.scaling import Scaling
 from descentlab.data.variables import Variable, expand
 
-# A rule whose weights add up to more than this goes wherever the series goes, and never returns to a mean.
-_FOLLOWING = 0.95
-
 
 class TargetBaseline(NamedTuple):
     """On the link's scale, the next value is `next_seasons`, plus the rule applied to the lags without `seasons`."""
@@ -32,7 +29,7 @@ class TargetBaseline(NamedTuple):
     @property
     def follows_level(self) -> bool:
         """If so, the network sees each lag as its difference from the rule's forecast, which no trend takes far."""
-        return bool(self.rule.weights.sum() > _FOLLOWING)
+        return self.rule.follows_level
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,8 +49,8 @@ def with_baseline(whole: Dataset) -> Dataset:
         inputs=inputs,
         raw=raw,
         baseline=Baseline(inputs, tuple(parts), clock),
-        decisions=(*decisions, *dataset.decisions),
-        notes=(*(decision.text for decision in decisions), *dataset.notes),
+        decisions=(*dataset.decisions, *decisions),
+        notes=(*dataset.notes, *(decision.text for decision in decisions)),
     )
 
 

@@ -31,6 +31,9 @@ _CHANGE_DECAY = 10.0
 _LEVEL_DECAY = 1.0
 _VALUES_THAT_SHOW_A_LEVEL = 200
 _LEVEL_CAUTION = 4
+_ODDS_OF_A_STEADY_LEVEL = 100
+_STRETCHES = 8
+_MOST_ROOTS = 200  # More take too long to find. The envelope of a forecast still holds it.
 _INPUT_DECAY = 2.0
 _INPUT_FORGETTING = 3.0
 _MOST_INPUTS = 24  # More would fit chance. Those are kept that go most with the changes.
@@ -41,6 +44,8 @@ _SHARPNESS_GROWTH = 0.7
 _SHARPNESS_AMONG_KINDS = 0.35
 _FORGETTING = 4.4  # The first error counts e to the minus this as much as the last.
 _MOST_ORIGINS = 300
+# A rule whose weights add up to more than this goes wherever the series goes, and never returns to a mean.
+_FOLLOWING = 0.95
 _MOST_STEPS = 24
 _VALUES_PER_STEP = 40
 _STEPS_PER_SEASON = 0.45
@@ -55,6 +60,10 @@ class Rule(NamedTuple):
     noise: float = 0.0  # The root mean square of its misses.
     drift: float = 0.0  # In each step, in the long run.
     drift_error: float = 0.0  # How far the future's drift may be from that.
+
+    @property
+    def follows_level(self) -> bool:
+        return bool(self.weights.sum() > _FOLLOWING)
 
 
 class Wishes(NamedTuple):
@@ -74,6 +83,7 @@ def fit_rule(values: Floats, others: Floats, wishes: Wishes) -> Rule:
     if wishes.start_from == "auto":
         # On a short record, a trend is easily taken for a swing that will turn back, or for one that grows.
         priors[-1] *= min(past.count / _VALUES_THAT_SHOW_A_LEVEL, 1) ** _LEVEL_CAUTION
+        priors[-1] *= _ODDS_OF_A_STEADY_LEVEL if past.returns_to_its_mean() else 1
     # A regression has seen the values that it is judged on, and gains about this much from each weight.
     errors = past.log_errors([rule for rule, _ in rules]) + np.array([used for _, used in rules]) / past.count
     shares = _shares(np.log(priors), _SHARPNESS_AMONG_KINDS * errors, past.count)
@@ -139,12 +149,24 @@ class _Past:
 
     def on_levels(self) -> tuple[Rule, float]:
         weights, slopes, offset, used = self._ridge(self._lagged(), self._values, _LEVEL_DECAY, centred=True)
-        growth = np.abs(np.roots(np.r_[1, np.zeros(self._lags[0] - 1), -weights])).max() if len(weights) < 200 else 0
+        polynomial = np.r_[1, np.zeros(self._lags[0] - 1), -weights]
+        growth = np.abs(np.roots(polynomial)).max() if len(polynomial) < _MOST_ROOTS else 0.0
         if growth > 1:  # It would explode, so it is shrunk until it only just does not.
             tamed = weights / growth**self._lags
             offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
             weights = tamed
         return Rule(weights, slopes, offset), used + 1
+
+    def returns_to_its_mean(self) -> bool:
+        """Whether each later stretch is nearer to the mean of all before it than to the values just before it."""
+        if self.count < _VALUES_THAT_SHOW_A_LEVEL:
+            return False
+        starts = np.linspace(len(self._values) // 4, len(self._values) - 1, 100).astype(int)
+        sums = np.r_[0, np.cumsum(self._values)]
+        ends = np.minimum(starts + len(self._values) // _STRETCHES, len(self._values))
+        coming = (sums[ends] - sums[starts]) / (ends - starts)
+        latest = self._lagged()[starts].mean(axis=1)
+        return bool(np.abs(coming - sums[starts] / starts).mean() < np.abs(coming - latest).mean())
 
     def log_errors(self, rules: list[Rule]) -> Floats:
         """The mean logarithm of each rule's mean miss, over some steps ahead. The other inputs count as known."""
@@ -174,6 +196,9 @@ class _Past:
         misses = misses[self._first :][self._known[self._first :]]
         # Only a rule that follows the level has a drift, which is its intercept spread over the age of that level.
         steady = rule.intercept + self._others.mean(axis=0) @ rule.slopes + (rule.weights.sum() - 1) * self._values[-1]
+        if rule.follows_level and not self._wishes.with_drift:
+            rule = rule._replace(intercept=float(rule.intercept - steady))
+            steady = 0.0
         drift = steady / max(float(rule.weights @ self._lags), 1e-3)
         noise = float(np.sqrt(np.square(misses).mean())) if len(misses) else 0.0
         return rule._replace(noise=noise, drift=float(drift), drift_error=self._drift_error)
@@ -191,7 +216,17 @@ class _Past:
         drift = undone * times.dot(self._values) / times.dot(times) + (1 - undone) * changes.mean()
         variance = changes.var() * max(1 + 2 * echo, 0.05) / len(self._values)
         sure = drift**2 / (drift**2 + _SURE_DRIFT**2 * variance or 1.0)
-        return self._wishes.with_drift * drift * (_DRIFT_SHARE + (1 - _DRIFT_SHARE) * sure), variance**0.5
+        return self._wishes.with_drift * drift * (_DRIFT_SHARE + (1 - _DRIFT_SHARE) * sure), self._at_most(
+            variance**0.5
+        )
+
+    def _at_most(self, drift_error: float) -> float:
+        """Noise about a steady course makes the changes large, and yet leaves long stretches in line."""
+        length = len(self._values) // _STRETCHES
+        if length < _STRETCHES:
+            return drift_error
+        means = self._values[-length * _STRETCHES :].reshape(_STRETCHES, length).mean(axis=1)
+        return min(drift_error, float(np.diff(means).std()) / length)
 
     def _ridge(
         self, lagged: Floats, wanted: Floats, decay: float, centred: bool

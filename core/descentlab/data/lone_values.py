@@ -1,4 +1,4 @@
-"""Finds inputs that lie far from all others of their column, as one that has lost its decimal point does.
+"""Finds values that lie far from all others of their column, as one that has lost its decimal point does.
 
 One such row would bend the model, and would pass the whole gap before it off as within the training range.
 """

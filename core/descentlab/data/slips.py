@@ -1,0 +1,68 @@
+"""Leaves out values that are far from all others of their column: a table's inputs, and the targets of a series."""
+
+import numpy as np
+
+from descentlab.common.wording import counted
+from descentlab.data.decision import Decision
+from descentlab.data.lone_values import lone_values
+from descentlab.data.recipe import Recipe
+from descentlab.data.selection import ByRole, Cell, Selection, rows_named
+from descentlab.data.splits import NO_ROWS
+from descentlab.reading.table import Table
+
+
+def without_slips(selection: Selection, table: Table, recipe: Recipe) -> Selection:
+    if not recipe.drop_wild or table.textbook:
+        return selection
+    by_role = ByRole.of(table, recipe)
+    return (_without_spikes if recipe.series else _without_lone_inputs)(selection, table, by_role)
+
+
+def _without_spikes(selection: Selection, table: Table, by_role: ByRole) -> Selection:
+    """A target that is far from all its other values becomes a gap. Two in a row at the end are a new level."""
+    order = selection.order
+    tested = selection.rows[selection.split.test] if by_role.splits else NO_ROWS
+    learnt = np.setdiff1d(np.arange(len(order)), tested)
+    gaps = np.array([target.missing[order] for target in by_role.targets])
+    cells = []
+    decisions = []
+    for number, target in enumerate(by_role.targets):
+        lone = lone_values(target.values[order], learnt)
+        lone[tested] = False
+        known = learnt[~gaps[number, learnt]]
+        if len(own := order[lone]) and not lone[known[-2:]].all():
+            gaps[number] |= lone
+            cells += [Cell(row, number) for row in own.tolist()]
+            decisions.append(about_wild(table, target.name, tuple(sorted(own.tolist()))))
+    selection = selection._replace(wild=tuple(cells), decisions=(*selection.decisions, *decisions))
+    return selection.without(np.asarray(gaps.all(axis=0))[selection.rows])
+
+
+def about_wild(table: Table, target: str, rows: tuple[int, ...]) -> Decision:
+    text = (
+        f"Left out {counted(len(rows), 'wild value')} of “{target}”, far from what the other rows suggest: "
+        f"{rows_named(table, rows)}."
+    )
+    return Decision(text, "Keep wild values", {"drop_wild": False}, rows)
+
+
+def _without_lone_inputs(selection: Selection, table: Table, by_role: ByRole) -> Selection:
+    """Test rows that a split column names are all kept."""
+    rows = selection.order[selection.rows]
+    learnt = selection.split.pooled().training
+    left_out = np.zeros(len(rows), bool)
+    decisions = []
+    for column in by_role.inputs:
+        if column.kind != "number":
+            continue
+        lone = lone_values(column.values[rows], learnt)
+        if by_role.splits:
+            lone[selection.split.test] = False
+        if own := tuple(sorted(rows[lone & ~left_out].tolist())):
+            text = (
+                f"Left out {counted(len(own), 'row')} where “{column.name}” is far from all its other values: "
+                f"{rows_named(table, own)}."
+            )
+            decisions.append(Decision(text, "Keep wild values", {"drop_wild": False}, own))
+            left_out |= lone
+    return selection._replace(decisions=(*selection.decisions, *decisions)).without(left_out)

@@ -67,6 +67,13 @@ def test_a_cycle_without_dates_is_found_in_the_values():
     assert found.values == pytest.approx([3, 9, 4, 1, 7, 8, 2], abs=0.4)
 
 
+def test_a_swing_of_no_whole_period_is_no_season():
+    y = np.sin(np.arange(110) / 2)
+    data = dl.prepare(table(y=y[:100]))
+    assert not data.baseline.periods
+    assert dl.autofit(data).forecast(10).values == pytest.approx(y[100:], abs=0.02)
+
+
 def test_a_chaotic_series_gets_networks():
     y = [0.3]
     for _ in range(303):
@@ -176,6 +183,7 @@ def test_each_choice_can_be_overruled():
 
     assert ahead()[-12:].mean() > 1.4 * y[-12:].mean()
     assert ahead(drift=False)[-12:].mean() < 1.2 * y[-12:].mean()
+    assert ahead(baseline="level")[-12:].mean() < y[-12:].mean()
     assert np.diff(ahead(seasons=1, lags=2)[12:]).min() > 0
     assert not any(variable.gives_season for variable in prepared(y, settings={"baseline": "none"}).inputs)
     with pytest.raises(dl.DataError, match="needs 120 values"):

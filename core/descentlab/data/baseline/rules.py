@@ -46,6 +46,7 @@ _FORGETTING = 4.4  # The first error counts e to the minus this as much as the l
 _MOST_ORIGINS = 300
 # A rule whose weights add up to more than this goes wherever the series goes, and never returns to a mean.
 _FOLLOWING = 0.95
+_STEADY = 0.9
 _MOST_STEPS = 24
 _VALUES_PER_STEP = 40
 _STEPS_PER_SEASON = 0.45
@@ -151,11 +152,11 @@ class _Past:
         weights, slopes, offset, used = self._ridge(self._lagged(), self._values, _LEVEL_DECAY, centred=True)
         polynomial = np.r_[1, np.zeros(self._lags[0] - 1), -weights]
         growth = np.abs(np.roots(polynomial)).max() if len(polynomial) < _MOST_ROOTS else 0.0
-        if growth > 1:  # It would explode, so it is shrunk until it only just does not.
-            tamed = weights / growth**self._lags
-            offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
-            weights = tamed
-        return Rule(weights, slopes, offset), used + 1
+        tamed = weights / max(growth, 1.0) ** self._lags  # One that would explode then only just does not.
+        if self._wishes.start_from == "level" and tamed.sum() > _STEADY:
+            tamed = tamed * _STEADY / tamed.sum()
+        offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
+        return Rule(tamed, slopes, offset), used + 1
 
     def returns_to_its_mean(self) -> bool:
         """Whether each later stretch is nearer to the mean of all before it than to the values just before it."""

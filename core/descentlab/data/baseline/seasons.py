@@ -32,6 +32,7 @@ _END_SLOPE = 0.5  # At the ends, the trend goes on with this share of its slope.
 # beyond what chance would.
 _FEWEST_FOUND_CYCLES = 4
 _LEAST_EXPLAINED = 0.4
+_EXACT = 0.9999
 _FEWEST_VALUES_TO_SEARCH = 24
 _LONGEST_FOUND_PERIOD = 400
 _SEARCHED_VALUES = 5000
@@ -109,8 +110,16 @@ def found_period(values: Floats) -> list[float]:
         by_chance = (period + 4 * period**0.5) / len(changes)
         explained[period] = (share - by_chance) / (1 - min(by_chance, 0.9))
     # Every multiple of the period explains as much.
-    enough = max(_LEAST_EXPLAINED, 0.9 * max(explained.values()))
+    enough = max(_LEAST_EXPLAINED, 0.9 * max(explained.values()), _explained_by_swinging(changes))
     return [float(period) for period, share in explained.items() if share >= enough][:1]
+
+
+def _explained_by_swinging(changes: Floats) -> float:
+    """The share that two lags explain. They follow a smooth swing of any period, which need not be whole steps."""
+    lagged = np.column_stack([changes[1:-1], changes[:-2]])
+    misses = changes[2:] - lagged @ np.linalg.lstsq(lagged, changes[2:])[0]
+    # An exact cycle is explained in full both ways, and is then better taken as a season.
+    return min(float(1 - misses.dot(misses) / changes.dot(changes)), _EXACT)
 
 
 def interpolated(values: Floats) -> Floats:

@@ -192,13 +192,15 @@ class _Document:
 
     def predict(self, row):
         names = {"tanh": np.tanh, "asinh": np.arcsinh, "exp": np.exp, "ln": np.log}
-        names |= {"max": np.maximum, "min": np.minimum}
+        names |= {"max": np.maximum, "min": np.minimum, "floor": np.floor, "sin": np.sin, "cos": np.cos, "pi": np.pi}
         flags = []
         shares = {}
         for i, (value, rule) in enumerate(zip(row, self._rules, strict=True), start=1):
             if math.isnan(value) or value in _numbers_after("counts as missing if it is", rule):
                 flags.append(Flag.MISSING)
                 (value,) = _numbers_after("it is taken as", rule) or [math.nan]
+            elif rule.startswith("Any time may be given."):
+                flags.append(0)
             elif bounds := _numbers_after("within it from", rule) or _numbers_after("The training range is", rule):
                 flags.append(0 if bounds[0] <= value <= bounds[1] else Flag.OUTSIDE)
             elif value not in range(int(re.search(r"from \$0\$ to \$(\d+)\$", rule)[1]) + 1):
@@ -236,6 +238,9 @@ def _as_python(latex):
     text = re.sub(r"_{(\d+)}", r"_\1", text)
     text = re.sub(r"\\operatorname{(\w+)}", r"\1", text)
     text = re.sub(r"\\(left|right|bigl|bigr)", "", text)
+    text = re.sub(r"^(\w)\(t\) &=", r"\1 = lambda t:", text)
+    text = re.sub(r"\\sqrt\[4\]{([^{}]*)}", r"(\1) ** 0.25", text).replace("^{4}", " ** 4")
+    text = text.replace(r"\lfloor", "floor(").replace(r"\rfloor", ")").replace(r" \pi t", " * pi * t")
     while r"\frac" in text:
         text, count = re.subn(r"\\frac{([^{}]*)}{([^{}]*)}", r"((\1) / (\2))", text)
         assert count, latex

@@ -2,12 +2,13 @@
 
 An export is made in two steps, so that no language knows what a model is made of.
 
-1. `program.program_of` turns the model into operations on named vectors. Four types make a prediction: `Formulas`
+1. `program.program_of` turns the model into `operations` on named vectors. Four types make a prediction: `Formulas`
    gives each element a formula of its own, `Layer` is an affine map with its activation, `Mean` joins the networks,
    and `Withhold` gives NaN when no input is known. Two more serve a row's flags: `Union` joins those of its inputs,
    and `Nearest` measures how remote it is. All that is done to single numbers (flagging, filling, asinh, indicators,
-   scaling, the activations, links and bounds) is a formula, written once in `elementwise`. `interval_program` adds
-   the intervals, which only the workbook prints.
+   scaling, the activations, links and bounds) is a formula, written once in `elementwise`. `baseline_program` puts
+   the baseline of a series before the networks, in those same types. `interval_program` adds the intervals, which
+   only the workbook prints.
 2. A printer for each language writes those types, and has a table that spells the few primitive functions of
    `formulas`. A function that is not in its table is replaced by its definition in terms of the primitives.
 

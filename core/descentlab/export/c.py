@@ -6,19 +6,21 @@ from typing import assert_never
 
 from descentlab.common.arrays import Floats
 from descentlab.export.checks import checks_of
-from descentlab.export.description import NEAREST_COMMENT, commented, description
+from descentlab.export.description import IN_DAYS, NEAREST_COMMENT, commented, description
 from descentlab.export.formulas import Element
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Program, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import Program, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, in_lines, indented
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
 
 SPELLING = Spelling(
     OPERATORS
-    | calls("exp log sqrt tanh asinh isnan")
+    | calls("exp log sqrt tanh asinh sin cos floor isnan")
     | {
         "abs": Form("fabs({0})"),
+        "fourth_power": Form("pow({0}, 4)"),
         "where": Form("{0} ? {1} : {2}", Binding.CHOICE),
         "or": Form("{0} || {1}", Binding.EITHER),
         "fractional": Form("{0} != floor({0})", Binding.COMPARISON),
@@ -26,6 +28,7 @@ SPELLING = Spelling(
     number=repr,
     nan="NAN",
 )
+_DATES = f"{IN_DAYS}; a POSIX time_t that counts the series' own clock time is divided by 86400.0"
 # ${p} goes before each name at the top level, and ${P} before each macro.
 _FILE = Template("""\
 $description
@@ -66,7 +69,7 @@ static int ${p}all_missing(const double *flag)
     return 1;
 }
 
-static void ${p}prepare(const double *x, double *flag, double *scaled)
+static void ${p}prepare(const double *x, double *flag, double *$features)
 {
 $preparing
 }
@@ -131,11 +134,12 @@ def render(model: Model, naming: Naming) -> str:
     checks = checks_of(model)
     check_lines = [*_array("check_x", checks.rows), *_array("check_y", checks.expected)]
     check_lines.append(f"static const double tolerance[] = {{{', '.join(map(repr, checks.tolerances))}}};")
-    comment = description(model, "x[{}]", "y[{}]", first=0, flags_from=f"{prefix}predict_flags(x)")
+    comment = description(model, "x[{}]", "y[{}]", first=0, flags_from=f"{prefix}predict_flags(x)", dates=_DATES)
     return _FILE.substitute(
         p=prefix,
         P=prefix.upper() or "MODEL_",
         description="\n".join(commented("//", comment)),
+        features=program.features.result.name,
         inputs=program.x.size,
         outputs=program.y.size,
         missing=Flag.MISSING.value,
@@ -151,7 +155,7 @@ def render(model: Model, naming: Naming) -> str:
 
 def _body(program: Program, operations: Sequence[Operation], prefix: str) -> str:
     lines = [f"double {name}[{size}];" for name, size in program.storage(operations).items()]
-    lines.append(f"{prefix}prepare(x, flag, scaled);")
+    lines.append(f"{prefix}prepare(x, flag, {program.features.result.name});")
     return _block(lines + [line for operation in operations for line in _statements(operation, prefix)])
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.data.baseline.seasons import total
+from descentlab.data.variables import Variable, encode
 from descentlab.model.example_rows import rounded
 from descentlab.model.model import Model
 
@@ -14,6 +16,7 @@ _DRAWS = 100  # Where inputs go together, most rows that are drawn at random are
 # Drawn rows lie between these shares of each input's range, well away from its ends.
 _LOWEST_PLACE = 0.2
 _HIGHEST_PLACE = 0.8
+_ROOM_TO_ROUND = 0.01
 
 
 class Checks(NamedTuple):
@@ -49,4 +52,29 @@ def _drawn(model: Model, count: int) -> Floats:
         [rounded(v, v.low + place * (v.high - v.low)) for v, place in zip(model.inputs, row, strict=True)]
         for row in places.tolist()
     ]
-    return np.array(rows, dtype=float)
+    return _in_season(model, np.array(rows, dtype=float))
+
+
+def _in_season(model: Model, rows: Floats) -> Floats:
+    """With a baseline, the lags become a steady level with its seasons, at the times that follow the series."""
+    baseline = model.baseline
+    if baseline is None:
+        return rows
+    rows = rows.copy()
+    positions: Floats = np.zeros(len(rows))
+    if baseline.clock and (end := model.series_end):
+        rows[:, -1] = encode(end.step.after(end.last_time, len(rows)))
+        positions = baseline.clock.position(rows[:, -1])
+    for target, places in zip(baseline.targets, baseline.lag_places, strict=True):
+        level = target.link.apply(rows[:, places[0]])
+        for place in places:
+            lag = model.inputs[place]
+            values = target.link.undo(level + total(target.seasons, positions - lag.lag))
+            rows[:, place] = [rounded(lag, value) for value in values.clip(*_inner_range(lag)).tolist()]
+    return rows
+
+
+def _inner_range(variable: Variable) -> tuple[float, float]:
+    """Within it, rounding does not take a value out of the training range."""
+    room = _ROOM_TO_ROUND * (variable.high - variable.low)
+    return variable.low + room, variable.high - room

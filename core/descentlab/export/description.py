@@ -14,6 +14,7 @@ from descentlab.reading.notes import listed
 SIGNATURE = "exported by Descent Lab"  # An export is known by these words, near its start.
 RAW_FLAGS = (Flag.OUTSIDE, Flag.MISSING, Flag.UNKNOWN)  # Only text can be unreadable.
 NEAREST_COMMENT = "The familiar inputs are ellipsoids. Each is kept as a layer that takes it to the ball of radius 1."
+IN_DAYS = "as days since 1970-01-01, so that noon on 2024-03-31 is 19813.5"
 _WIDTH = 110  # With its mark, a line of a comment then fits in Fortran's 132 characters, and in most editors.
 _LESS_TRUSTED = "The prediction is less to be trusted."
 _CONSEQUENCES = {
@@ -44,7 +45,35 @@ def _meaning(variable: Variable) -> str:
     return f"{seen}, given as days since 1970-01-01" if variable.kind == "time" else seen
 
 
-def about_input(variable: Variable) -> str:
+def about_time(variable: Variable, dates: str) -> str:
+    """Of the input that gives the season. `dates` says how a date is given."""
+    ends = f"{variable.show(variable.low)} to {variable.show(variable.high)}"
+    how = dates if variable.kind == "time" else f"as a number, counted as in training, where it ran from {ends}"
+    return (
+        f"the time of the value to be predicted, which only gives the season and is never out of range; give it {how}"
+    )
+
+
+def about_series(model: Model) -> list[str]:
+    """Sentences on how a model with a baseline works."""
+    if model.baseline is None:
+        return []
+    others = " and the other inputs" if model.baseline.other_places else ""
+    sentences = [
+        "Each prediction is for one time of a series, and [t-3] marks the value 3 steps before that time.",
+        f"The baseline is a linear rule of each output's earlier values{others}.",
+    ]
+    if model.baseline.clock:
+        sentences.append("The seasons are taken out before the rule, and put back after it.")
+    if model.members:
+        networks = "The networks predict" if len(model.members) > 1 else "The network predicts"
+        sentences.append(f"{networks} what the baseline misses.")
+    return sentences
+
+
+def about_input(variable: Variable, dates: str = IN_DAYS) -> str:
+    if variable.gives_season:
+        return f"{variable.label}: {about_time(variable, dates)}"
     parts = [_meaning(variable)]
     if variable.margin_below or variable.margin_above:
         low, high = variable.usual_range
@@ -55,7 +84,8 @@ def about_input(variable: Variable) -> str:
 
 
 def _about_target(target: Variable, link: Link) -> str:
-    parts = [] if link.kind == "plain" else [f"learnt on a {link.kind} scale"]
+    scale = "fourth-root" if link.kind == "root" else link.kind
+    parts = [] if link.kind == "plain" else [f"learnt on a {scale} scale"]
     if target.floor is not None:
         parts.append(f"never below {shortest(target.floor)}")
     if target.ceiling is not None:
@@ -72,15 +102,15 @@ def flag_meaning(flag: Flag) -> str:
 
 
 def description(
-    model: Model, x: str, y: str, first: int, flags_from: str, flags: tuple[Flag, ...] = RAW_FLAGS
+    model: Model, x: str, y: str, first: int, flags_from: str, flags: tuple[Flag, ...] = RAW_FLAGS, dates: str = IN_DAYS
 ) -> list[str]:
     """Lines for a comment, safe in every language.
 
     `x` and `y` format an element's name from its index, which starts at `first`. `flags_from` is what gives the flags.
     """
-    lines = [headline(model), "", "Inputs:"]
+    lines = [headline(model), *about_series(model), "", "Inputs:"]
     for i, variable in enumerate(model.inputs, first):
-        lines.append(f"  {x.format(i)}  {about_input(variable)}{_if_missing(variable)}")
+        lines.append(f"  {x.format(i)}  {about_input(variable, dates)}{_if_missing(variable)}")
     lines += ["Outputs:", *(f"  {y.format(i)}  {text}" for i, text in enumerate(about_targets(model), first))]
     if model.notes:
         lines += ["", "Notes:", *(f"  {note}" for note in model.notes)]

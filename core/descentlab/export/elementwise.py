@@ -97,6 +97,8 @@ def linked(value: Formula, link: Link) -> Formula:
     """As `Link.apply`."""
     if link.kind == "plain":
         return value
+    if link.kind == "root":
+        return call("fourth_root", call("max", value, 0))
     above = call("log", call("max", plus(value, -link.low), link.least))
     if link.kind == "log":
         return above
@@ -107,6 +109,8 @@ def unlinked(value: Formula, link: Link) -> Formula:
     """As `Link.undo`."""
     if link.kind == "plain":
         return value
+    if link.kind == "root":
+        return call("fourth_power", call("max", value, 0))
     if link.kind == "log":
         return plus(_limited_exp(value), link.low)
     one_over_share = call("add", 1, _limited_exp(call("negate", value)))

@@ -8,7 +8,7 @@ import numpy as np
 from descentlab.common.arrays import Floats
 from descentlab.export.elementwise import Z
 from descentlab.export.formulas import Call, Element, Formula, Number, lowered
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
 from descentlab.model.flags import Flag
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -22,6 +22,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log": np.log,
     "sqrt": np.sqrt,
     "tanh": np.tanh,
+    "sin": np.sin,
+    "floor": np.floor,
     "where": np.where,
     "or": np.logical_or,
     "less": np.less,

@@ -16,6 +16,7 @@ from descentlab.export.description import SIGNATURE, title
 from descentlab.export.excel_about import write_about
 from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
 from descentlab.export.excel_columns import LEVEL_CELL, ROW, USUAL_LEVEL, Column, Columns, cell_in
+from descentlab.export.excel_forecast import add_forecast
 from descentlab.export.excel_sheets import Facts
 from descentlab.export.naming import Naming
 from descentlab.model.model import Model
@@ -43,9 +44,11 @@ _INSTRUCTIONS = (
 def render(model: Model, naming: Naming) -> bytes:
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        looks = Looks(book)
+        if model.series_end:
+            add_forecast(book, model, looks)
         sheet = book.add_worksheet("Predict")
         about = book.add_worksheet("Model")
-        looks = Looks(book)
         facts = Facts(book, looks, model.inputs)
         examples = examples_of(model)
         columns = Columns(model, examples, facts)
@@ -64,7 +67,11 @@ def render(model: Model, naming: Naming) -> bytes:
 
 def _write_top(sheet: Any, model: Model, columns: Columns, looks: Looks) -> None:
     write_text(sheet, 0, 0, title(model), looks.title)
-    write_text(sheet, 1, 0, _INSTRUCTIONS, looks.sentence)
+    time = model.inputs[-1]
+    about_time = (
+        f" “{time.name}”, the last input, is the time of the value to be predicted." if time.gives_season else ""
+    )
+    write_text(sheet, 1, 0, _INSTRUCTIONS + about_time, looks.sentence)
     if columns.levels:
         write_text(sheet, _LEVEL_ROW, 0, "Interval level", looks.sentence)
         sheet.write_number(LEVEL_CELL, USUAL_LEVEL, looks.level)

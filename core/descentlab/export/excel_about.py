@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from descentlab.data.variables import Variable
-from descentlab.export.description import about_targets, title
+from descentlab.export.description import about_series, about_targets, about_time, title
 from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
 from descentlab.export.spelling import shortest
 from descentlab.model.model import Model
@@ -32,6 +32,7 @@ def write_about(sheet: Any, model: Model, looks: Looks) -> None:
     sheet.set_column(_REMARKS, _REMARKS, _REMARKS_WIDTH)
     write_text(sheet, 0, 0, title(model), looks.title)
     row = _write_paragraphs(sheet, 2, "Predicts", about_targets(model), looks)
+    row = _write_paragraphs(sheet, row, "How it works", about_series(model), looks)
     row = _write_paragraphs(sheet, row, "Notes", [*model.notes, _INTERVALS] if model.spreads else model.notes, looks)
     sheet.write_row(row, 0, ["Input", "Unit"], looks.heading)
     sheet.write_row(row, _FIRST_VALUE, _VALUE_HEADINGS, looks.heading_at_right)
@@ -62,7 +63,8 @@ def _write_input(sheet: Any, row: int, variable: Variable, looks: Looks) -> None
     for column, text, _ in texts:
         write_text(sheet, row, column, text, looks.paragraph)
     sheet.set_row(row, max(height_for(text, width) for _, text, width in texts))
-    ranges = () if variable.categories else (variable.low, variable.high, *variable.usual_range)
+    usual = () if variable.gives_season else variable.usual_range
+    ranges = () if variable.categories else (variable.low, variable.high, *usual)
     for column, value in enumerate(ranges, start=_FIRST_VALUE):
         write_value(sheet, row, column, variable, _as_shown(variable, value), look)
     if variable.fill is None:
@@ -77,6 +79,8 @@ def _as_shown(variable: Variable, value: float) -> float:
 
 def _remarks(variable: Variable) -> str:
     sentences = []
+    if variable.gives_season:
+        sentences.append(f"It is {about_time(variable, 'as a date')}.")
     if variable.categories:
         unshown = len(variable.categories) - _SHOWN_CATEGORIES
         more = f" and {unshown:,} more" if unshown > 0 else ""

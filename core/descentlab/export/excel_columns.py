@@ -19,7 +19,8 @@ from descentlab.export.evaluate import evaluate
 from descentlab.export.excel_sheets import Facts
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.interval_program import intervals_of, reach_at
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, shortest
 from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag
 from descentlab.model.model import Model
@@ -45,9 +46,11 @@ def _number(value: float) -> str:
 
 SPELLING = Spelling(
     {name: Form(form.text.replace(" ", ""), form.binding) for name, form in OPERATORS.items()}
-    | {name: Form(f"{name.upper()}({{0}})") for name in ("abs", "exp", "sqrt", "tanh", "asinh")}
+    | {name: Form(f"{name.upper()}({{0}})") for name in ("abs", "exp", "sqrt", "tanh", "asinh", "sin", "cos")}
     | {
         "log": Form("LN({0})"),
+        "floor": Form("INT({0})"),
+        "fourth_power": Form("POWER({0},4)"),
         "max": Form("MAX({0},{1})"),
         "min": Form("MIN({0},{1})"),
         "where": Form("IF({0},{1},{2})"),
@@ -85,7 +88,7 @@ class Columns:
         self._cells[program.x.name] = [self._read(model, i, examples[:, i]) for i in range(program.x.size)]
         self._add_vector(program.flagging, self._flag_formulas(program.flagging, program.x))
         *steps, last = program.predicting
-        for operation in (program.scaling, *steps, *program.judging):
+        for operation in (program.features, *steps, *program.judging):
             self._add_vector(operation, self._formulas(operation))
         self.predictions = self._results(last, [f"Predicted {target.label}" for target in model.targets])
         self._cells[program.y.name] = [cell_in(len(model.inputs) + i) for i in range(program.y.size)]
@@ -103,10 +106,9 @@ class Columns:
 
     def _add_vector(self, operation: Operation, formulas: list[str]) -> None:
         name = operation.result.name
-        heading = f"unit {operation.network}.{operation.depth}." if isinstance(operation, Layer) else f"{name} "
         values = self._evaluate(operation)
         self._cells[name] = [
-            self._add(Column(f"{heading}{i + 1}", formula, values[i])) for i, formula in enumerate(formulas)
+            self._add(Column(f"{name} {i + 1}", formula, values[i])) for i, formula in enumerate(formulas)
         ]
 
     def _results(self, operation: Operation, headings: list[str]) -> list[Column]:

@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_range_abs
 
 from descentlab.data.variables import Variable
 from descentlab.export.excel_cells import Looks, write_text
-from descentlab.export.program import Layer, Nearest
+from descentlab.export.operations import Layer, Nearest
 from descentlab.model.flags import PROBLEMS
 from descentlab.model.rows import spellings
 
@@ -91,7 +91,7 @@ class Facts:
         for unit, weights in enumerate(layer.weights.tolist(), start=1):
             self._last_weights_row += 1
             row = self._last_weights_row
-            self._weights.write_row(row, 0, [f"Network {layer.network}, layer {layer.depth}, unit {unit}", *weights])
+            self._weights.write_row(row, 0, [f"{layer.title}, {layer.result.name} {unit}", *weights])
             places.append((f"Weights!$B${row + 1}", f"Weights!{xl_range_abs(row, 2, row, len(weights))}"))
         return places
 

@@ -4,13 +4,14 @@ Each language spells the `PRIMITIVES`. Any other function has a definition in te
 language that has no spelling of its own for it.
 """
 
+import math
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import reduce
 
 # "where" takes a condition, the value if it holds, and the value if not. "fractional" holds unless a number is whole.
 PRIMITIVES = frozenset(
-    {"add", "subtract", "multiply", "divide", "negate", "abs", "exp", "log", "sqrt", "tanh"}
+    {"add", "subtract", "multiply", "divide", "negate", "abs", "exp", "log", "sqrt", "tanh", "sin", "floor"}
     | {"where", "or", "less", "greater", "equal", "isnan", "fractional"}
 )
 
@@ -89,8 +90,15 @@ def _asinh(value: Formula) -> Formula:
     return where(call("less", value, 0), call("negate", result), result)
 
 
+def _square(value: Formula) -> Formula:
+    return call("multiply", value, value)
+
+
 DEFINITIONS: dict[str, Callable[..., Formula]] = {
     "asinh": _asinh,
+    "cos": lambda angle: call("sin", plus(angle, math.pi / 2)),
+    "fourth_root": lambda value: call("sqrt", call("sqrt", value)),
+    "fourth_power": lambda value: _square(_square(value)),
     # A NaN value must stay NaN. The maximum of C, Fortran and MATLAB would give the floor.
     "max": lambda value, floor: where(call("less", value, floor), floor, value),
     "min": lambda value, ceiling: where(call("greater", value, ceiling), ceiling, value),

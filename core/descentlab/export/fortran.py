@@ -14,7 +14,8 @@ from descentlab.export.description import NEAREST_COMMENT, commented, descriptio
 from descentlab.export.elementwise import Activation
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Program, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import Program, program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, in_lines, indented
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
@@ -31,8 +32,11 @@ def _real(value: float) -> str:
 
 SPELLING = Spelling(
     OPERATORS
-    | calls("abs exp log sqrt tanh asinh")
+    | calls("abs exp log sqrt tanh asinh sin cos")
     | {
+        # The intrinsic floor gives an integer, which cannot be NaN.
+        "floor": Form("(aint({0}) - merge(1, 0, {0} < aint({0})))"),
+        "fourth_power": Form("({0})**4"),
         "where": Form("merge({1}, {2}, {0})"),
         "or": Form("{0} .or. {1}", Binding.EITHER),
         "isnan": Form("ieee_is_nan({0})"),
@@ -76,9 +80,9 @@ $judging
     flags = nint($row_flags)
   end function ${p}predict_flags
 
-  pure subroutine prepare(x, flag, scaled)
+  pure subroutine prepare(x, flag, $features)
     real(dp), intent(in) :: x(inputs)
-    real(dp), intent(out) :: flag(:), scaled(:)
+    real(dp), intent(out) :: flag(:), $features(:)
 $preparing
   end subroutine prepare
 
@@ -116,6 +120,7 @@ def render(model: Model, naming: Naming) -> str:
         p=naming.prefix,
         module=f"{naming.name or 'descentlab'}_model",
         description="\n".join(commented("!", comment)),
+        features=program.features.result.name,
         inputs=program.x.size,
         outputs=program.y.size,
         constants="\n".join(line for name, values in arrays.items() for line in _data(name, values)),
@@ -129,7 +134,7 @@ def render(model: Model, naming: Naming) -> str:
 
 def _body(program: Program, operations: Sequence[Operation]) -> str:
     lines = [f"real(dp) :: {name}({size})" for name, size in program.storage(operations).items()]
-    lines.append("call prepare(x, flag, scaled)")
+    lines.append(f"call prepare(x, flag, {program.features.result.name})")
     return _block(lines + [line for operation in operations for line in _statements(operation)])
 
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from descentlab.export import elementwise
 from descentlab.export.formulas import Formula, Number, Vector, call, plus, times, where
-from descentlab.export.program import JOINED, REMOTENESS, Formulas
+from descentlab.export.operations import Formulas
+from descentlab.export.program import JOINED, REMOTENESS
 from descentlab.model.flags import Flag
 from descentlab.model.intervals import DOUBT_PER_STEP, MOST_REMOTE, Spread, deviations_for
 from descentlab.model.model import REMOTENESS_OF_UNKNOWN, Model

@@ -1,20 +1,26 @@
 """The model's equations, as a document that compiles by itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from string import digits
 from typing import assert_never
 
+from descentlab.data.baseline.seasons import Season
 from descentlab.data.variables import Variable
-from descentlab.export.description import about_input, about_targets, commented, harmless, headline
+from descentlab.export.baseline_program import POSITION, Seasons, Waves
+from descentlab.export.description import about_input, about_series, about_targets, commented, harmless, headline
 from descentlab.export.formulas import Element
 from descentlab.export.latex_text import GLYPH_MACRO, escaped
 from descentlab.export.naming import Naming
-from descentlab.export.program import Equation, Formulas, Layer, Mean, Withhold, program_of
+from descentlab.export.operations import Equation, Formulas, Layer, Mean, Withhold
+from descentlab.export.program import program_of
 from descentlab.export.spelling import FIRST_OPERAND, OPERATORS, Binding, Form, Spelling, shortest
 from descentlab.model.model import Model
 
+_BEGIN = r"\begin{align*}"
 _TERMS_PER_LINE = 2  # More, at full precision, would run off the page.
-_LETTERS = {"scaled": "u", "mean": "m", "linked": "v", "unbounded": "r"}  # For vectors whose names are words.
+# For vectors whose names are words.
+_LETTERS = {"scaled": "u", "mean": "m", "linked": "v", "unbounded": "r"}
+_LETTERS |= {"taken": "a", "day": "d", "position": "p", "season": "s", "adjusted": "b", "level": "c"}
 
 
 def _number(value: float) -> str:
@@ -32,6 +38,10 @@ SPELLING = Spelling(
         "log": Form(r"\ln({0})"),
         "sqrt": Form(r"\sqrt{{{0}}}"),
         "tanh": Form(r"\tanh({0})"),
+        "sin": Form(r"\sin({0})"),
+        "floor": Form(r"\left\lfloor {0} \right\rfloor"),
+        "fourth_root": Form(r"\sqrt[4]{{{0}}}"),
+        "fourth_power": Form(r"\left({0}\right)^{{4}}"),
         "asinh": Form(r"\operatorname{{asinh}}\left({0}\right)"),
         "max": Form(r"\max({0}, {1})"),
         "min": Form(r"\min({0}, {1})"),
@@ -60,6 +70,7 @@ def render(model: Model, naming: Naming) -> str:
         GLYPH_MACRO,
         r"\begin{document}",
         escaped(headline(model)),
+        *map(escaped, about_series(model)),
         r"\section*{Variables}",
         r"\begin{description}",
         *(rf"\item[$x_{{{i}}}$] {escaped(text)}" for i, text in enumerate(meanings, start=1)),
@@ -75,8 +86,11 @@ def render(model: Model, naming: Naming) -> str:
     lines.append(r"\begin{flushleft}\begin{description}")
     lines += [rf"\item[$x_{{{i}}}$] {_rules(variable)}" for i, variable in enumerate(model.neutral_inputs, start=1)]
     lines.append(r"\end{description}\end{flushleft}")
-    for operation in (program.scaling, *program.predicting):
-        lines += _paragraph(operation, len(model.members))
+    for operation in (program.features, *program.predicting):
+        paragraph = _paragraph(operation)
+        # The layers of a network go under one heading.
+        is_continued = isinstance(operation, Layer) and paragraph[0] in lines
+        lines += paragraph[paragraph.index(_BEGIN) :] if is_continued else paragraph
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
@@ -92,6 +106,8 @@ def _rules(variable: Variable) -> str:
             f"Any value but a whole number from $0$ to ${len(variable.categories) - 1}$ is a category that training "
             f"never saw, and its square brackets are then, in turn, {_listed(variable.shares)}."
         ]
+    elif variable.gives_season:
+        sentences = ["Any time may be given."]
     else:
         sentences = [f"The training range is ${_number(variable.low)}$ to ${_number(variable.high)}$."]
         if variable.margin_below or variable.margin_above:
@@ -109,17 +125,19 @@ def _listed(values: Iterable[float], joint: str = ", ") -> str:
     return joint.join(f"${_number(value)}$" for value in values)
 
 
-def _paragraph(operation: Equation, networks: int) -> list[str]:
+def _paragraph(operation: Equation) -> list[str]:
     result = operation.result
     match operation:
+        case Waves():
+            return []  # The seasons are written as functions, which show their own waves.
+        case Seasons(title=title):
+            return [rf"\section*{{{title}}}", *_seasons(operation)]
         case Formulas(title=title, formulas=formulas):
             return [rf"\section*{{{title}}}", *_equations(operation, [SPELLING.write(f, _symbol) for f in formulas])]
-        case Layer(activation=activation):
-            lines = []
-            if operation.depth == 1:
-                lines.append(rf"\section*{{Network {operation.network}}}" if networks > 1 else r"\section*{Network}")
-                if activation:
-                    lines.append(f"With $f(z) = {SPELLING.write(activation.textbook, lambda _: 'z')}$:")
+        case Layer(title=title, activation=activation):
+            lines = [rf"\section*{{{title}}}"]
+            if activation:
+                lines.append(f"With $f(z) = {SPELLING.write(activation.textbook, lambda _: 'z')}$:")
             return lines + _equations(operation, [_unit(operation, weights) for weights in operation.weights.tolist()])
         case Mean(sources=sources):
             letter = _letter(sources[0].name)
@@ -132,15 +150,45 @@ def _paragraph(operation: Equation, networks: int) -> list[str]:
 
 def _unit(layer: Layer, unit: list[float]) -> str:
     bias, *weights = unit
-    terms = [rf"{'-' if w < 0 else '+'} {_number(abs(w))}\, {_symbol(layer.source[i])}" for i, w in enumerate(weights)]
-    rows = [" ".join(terms[start : start + _TERMS_PER_LINE]) for start in range(0, len(terms), _TERMS_PER_LINE)]
-    total = f"{_number(bias)} " + " \\\\\n  &\\qquad ".join(rows)
+    total = f"{_number(bias)} {_sum(zip(weights, map(_symbol, layer.source.elements), strict=True))}"
     return rf"f\bigl({total}\bigr)" if layer.activation else total
+
+
+def _sum(products: Iterable[tuple[float, str]]) -> str:
+    """Each term has its sign before it."""
+    terms = [rf"{'-' if factor < 0 else '+'} {_number(abs(factor))}\, {symbol}" for factor, symbol in products]
+    rows = [" ".join(terms[start : start + _TERMS_PER_LINE]) for start in range(0, len(terms), _TERMS_PER_LINE)]
+    return " \\\\\n  &\\qquad ".join(rows)
+
+
+def _seasons(operation: Seasons) -> list[str]:
+    """As functions of the position, which are far shorter than the layer's weights."""
+    target = operation.target
+    position = _symbol(POSITION[0])
+    words = "The seasons at position $t$ are $S(t)$."
+    functions = {"S": _harmonics(target.seasons)}
+    if (following := _harmonics(target.next_seasons)) != functions["S"]:
+        words += " $N(t)$ is the same, less the seasons that the other inputs bring into the rule."
+        functions["N"] = following
+    definitions = " \\\\\n".join(f"{name}(t) &= {side}" for name, side in functions.items())
+    values = [*(f"S({position} - {lag})" for lag in operation.lags), f"{list(functions)[-1]}({position})"]
+    return [words, _BEGIN, definitions, r"\end{align*}", *_equations(operation, values)]
+
+
+def _harmonics(seasons: Sequence[Season]) -> str:
+    products = [
+        (factor, rf"\{wave}({2 * k} \pi t / {season.period:.15g})")
+        for season in seasons
+        for k, factors in enumerate(zip(season.cosines.tolist(), season.sines.tolist(), strict=True), start=1)
+        for wave, factor in zip(("cos", "sin"), factors, strict=True)
+        if factor
+    ]
+    return _sum(products).removeprefix("+ ") or "0"
 
 
 def _equations(operation: Equation, right_sides: list[str]) -> list[str]:
     equations = [f"{_symbol(operation.result[i])} &= {side}" for i, side in enumerate(right_sides)]
-    return [r"\begin{align*}", " \\\\\n".join(equations), r"\end{align*}"]
+    return [_BEGIN, " \\\\\n".join(equations), r"\end{align*}"]
 
 
 def _symbol(element: Element) -> str:

@@ -8,20 +8,22 @@ from typing import assert_never
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import OptionError
 from descentlab.export.checks import checks_of
-from descentlab.export.description import NEAREST_COMMENT, RAW_FLAGS, commented, description
+from descentlab.export.description import IN_DAYS, NEAREST_COMMENT, RAW_FLAGS, commented, description
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.naming import Naming, identifier
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, indented, shortest
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
 
 SPELLING = Spelling(
     OPERATORS
-    | calls("abs exp log sqrt tanh asinh isnan")
+    | calls("abs exp log sqrt tanh asinh sin cos floor isnan")
     | {
         "multiply": Form("{0} .* {1}", Binding.PRODUCT),
         "divide": Form("{0} ./ {1}", Binding.PRODUCT),
+        "fourth_power": Form("({0}) .^ 4"),
         "where": Form("if_else({0}, {1}, {2})"),
         "or": Form("{0} | {1}", Binding.EITHER),
         "fractional": Form("{0} ~= floor({0})", Binding.COMPARISON),
@@ -30,6 +32,7 @@ SPELLING = Spelling(
     number=shortest,
     nan="NaN",
 )
+_DATES = f"{IN_DAYS}, which is datenum(2024, 3, 31, 12, 0, 0) - datenum(1970, 1, 1)"
 _LONGEST_NAME = 63  # MATLAB's namelengthmax.
 # The keywords of either program, and the variables that they make by themselves.
 _RESERVED = re.compile(
@@ -85,7 +88,7 @@ def render(model: Model, naming: Naming) -> str:
         row_flags=_element(program.row_flags),
     )
     _check_name(naming.stem, body.replace("$name", ""))
-    comment = description(model, "x(:, {})", "y(:, {})", first=1, flags_from="The second output, flags,")
+    comment = description(model, "x(:, {})", "y(:, {})", first=1, flags_from="The second output, flags,", dates=_DATES)
     comment += ["", "x has one sample a row. Call the function with no argument to check it."]
     lines = [f"function [y, flags] = {naming.stem}(x)", *commented("%", comment), ""]
     return "\n".join([*lines, body.replace("$name", naming.stem)])

@@ -15,14 +15,15 @@ from descentlab.common.errors import OptionError
 from descentlab.export.description import RAW_FLAGS, description
 from descentlab.export.formulas import Call, Element, Formula, Number, Vector, lowered
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import program_of
 from descentlab.model.flags import Flag
 from descentlab.model.model import Model
 
 # Fixed versions keep the file the same whichever onnx package writes it. Opset 17 goes with IR version 8.
 _OPSET = 17
 _IR_VERSION = 8
-# ONNX Runtime lacks Asinh for doubles, so that is left to its definition.
+# ONNX Runtime lacks Asinh for doubles, and some versions lack Cos, so those are left to their definitions.
 NODES = {
     "add": "Add",
     "subtract": "Sub",
@@ -34,6 +35,8 @@ NODES = {
     "log": "Log",
     "sqrt": "Sqrt",
     "tanh": "Tanh",
+    "sin": "Sin",
+    "floor": "Floor",
     "where": "Where",
     "or": "Or",
     "less": "Less",

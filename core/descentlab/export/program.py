@@ -5,80 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
+from descentlab.data.baseline.baseline import Continued
 from descentlab.data.coding import Linked, Standardised
 from descentlab.data.links import PLAIN
+from descentlab.data.scaling import Scaling
 from descentlab.data.variables import Variable
 from descentlab.export import elementwise
+from descentlab.export.baseline_program import baseline_steps, on_their_scales
 from descentlab.export.elementwise import ACTIVATIONS, Activation
-from descentlab.export.formulas import Element, Formula, Vector
+from descentlab.export.formulas import Element, Formula, Vector, call, plus
+from descentlab.export.operations import Equation, Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
 from descentlab.model.model import Member, Model
-
-
-@dataclass(frozen=True)
-class Formulas:
-    """Each element of the result has a formula of its own, in the elements of earlier vectors."""
-
-    result: Vector
-    title: str
-    formulas: tuple[Formula, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    """An affine map of the source, and then an activation unless it is the last layer of its network."""
-
-    result: Vector
-    source: Vector
-    weights: Floats  # (units, inputs + 1), the biases in column 0.
-    activation: Activation | None
-    network: int  # From 1.
-    depth: int  # From 1.
-
-    @property
-    def weights_name(self) -> str:
-        return f"w{self.network}_{self.depth}"
-
-
-@dataclass(frozen=True)
-class Mean:
-    result: Vector
-    sources: tuple[Vector, ...]
-
-
-@dataclass(frozen=True)
-class Withhold:
-    """The result becomes NaN, in place, if every one of the flags says that its input is missing."""
-
-    result: Vector
-    flags: Vector
-
-
-@dataclass(frozen=True)
-class Union:
-    """The one element of the result is the sum of the different flags that the inputs have."""
-
-    result: Vector
-    flags: Vector
-
-
-@dataclass(frozen=True, eq=False)
-class Nearest:
-    """The one element of the result is the least of the lengths that several affine maps give the source."""
-
-    result: Vector
-    source: Vector
-    maps: Floats  # (ellipsoids, directions, inputs + 1), the offsets in column 0.
-
-    @property
-    def rows(self) -> Floats:
-        """The maps one below another, in the form of a layer's weights."""
-        return self.maps.reshape(-1, self.source.size + 1)
-
-
-Equation = Formulas | Layer | Mean | Withhold  # All that a prediction needs.
-Operation = Equation | Union | Nearest
 
 JOINED = Vector("joined", 1)
 REMOTENESS = Vector("remoteness", 1)
@@ -86,7 +24,7 @@ REMOTENESS = Vector("remoteness", 1)
 
 @dataclass(frozen=True)
 class Program:
-    """`flagging` and `scaling` run first. Then `predicting` gives `y`, and `judging` gives the row's flags.
+    """`flagging` and `features` run first. Then `predicting` gives `y`, and `judging` gives the row's flags.
 
     Neither of those two needs the other, so a caller pays only for the one that it asks for.
     The networks use the same names for their hidden layers, so a name means the vector that was last given it.
@@ -94,13 +32,13 @@ class Program:
 
     x: Vector
     flagging: Formulas
-    scaling: Formulas
+    features: Formulas
     predicting: tuple[Equation, ...]
     judging: tuple[Operation, ...]
 
     @property
     def preparing(self) -> tuple[Formulas, Formulas]:
-        return self.flagging, self.scaling
+        return self.flagging, self.features
 
     @property
     def operations(self) -> tuple[Operation, ...]:
@@ -138,27 +76,44 @@ class Program:
 
 def program_of(model: Model) -> Program:
     """The program that gives `model.outputs`, `model.input_flags` and `model.row_flags`."""
+    if not isinstance(model.coding, Standardised | Linked | Continued):
+        raise DataError("This model codes its targets in a way that the exports do not know.")
     if not all(np.isfinite(member.weights).all() for member in model.members):
         raise DataError("This model cannot be exported, because some of its weights are not finite. Train it again.")
     x = Vector("x", len(model.inputs))
     flags = Vector("flag", x.size)
     flagging = Formulas(flags, "Each input's flag", tuple(map(elementwise.flagged, x.elements, model.inputs)))
-    scaling = _scaled_inputs(model, x, flags)
-    scaled = scaling.result
-    return Program(x, flagging, scaling, _predicting(model, scaled, flags), _judging(model, scaled, flags))
-
-
-def _predicting(model: Model, scaled: Vector, flags: Vector) -> tuple[Equation, ...]:
+    by_input = [_features(variable, x[i], flags[i]) for i, variable in enumerate(model.neutral_inputs)]
+    if model.baseline:
+        features = on_their_scales(model.baseline, by_input)
+        steps = baseline_steps(model.baseline, x, features.result)
+        predicting = list(steps.operations)
+        forecasts = steps.forecasts
+        scaling = _scaled(model, steps.seen)
+        if model.members:
+            predicting.append(scaling)
+    else:
+        features = scaling = _scaled(model, [feature for own in by_input for feature in own])
+        predicting = []
+        forecasts = None
     y = Vector("y", len(model.targets))
+    networks = _networks(model, scaling.result)
+    answer = networks[-1].result if networks else None
+    outputs = _outputs(model, _on_scales(model.coding.scaling, answer, forecasts), y)
+    predicting += [*networks, *outputs, Withhold(y, flags)]
+    return Program(x, flagging, features, tuple(predicting), _judging(model, scaling.result, flags))
+
+
+def _networks(model: Model, scaled: Vector) -> list[Equation]:
+    """The last operation gives their answer."""
     operations: list[Equation] = []
     answers = []
     for number, member in enumerate(model.members, start=1):
-        operations += _layers(member, number, scaled)
+        operations += _layers(member, number, scaled, f"Network {number}" if len(model.members) > 1 else "Network")
         answers.append(operations[-1].result)
     if len(answers) > 1:
-        operations.append(Mean(Vector("mean", y.size), tuple(answers)))
-    operations += _outputs(model, operations[-1].result, y)
-    return *operations, Withhold(y, flags)
+        operations.append(Mean(Vector("mean", len(model.targets)), tuple(answers)))
+    return operations
 
 
 def _judging(model: Model, scaled: Vector, flags: Vector) -> tuple[Operation, ...]:
@@ -173,10 +128,7 @@ def _judging(model: Model, scaled: Vector, flags: Vector) -> tuple[Operation, ..
     )
 
 
-def _scaled_inputs(model: Model, x: Vector, flags: Vector) -> Formulas:
-    features = [
-        feature for i, variable in enumerate(model.neutral_inputs) for feature in _features(variable, x[i], flags[i])
-    ]
+def _scaled(model: Model, features: Sequence[Formula]) -> Formulas:
     scaling = model.x_scaling
     formulas = tuple(map(elementwise.standardised, features, scaling.centre.tolist(), scaling.scale.tolist()))
     return Formulas(Vector("scaled", len(formulas)), "Scaled inputs", formulas)
@@ -184,29 +136,39 @@ def _scaled_inputs(model: Model, x: Vector, flags: Vector) -> Formulas:
 
 def _features(variable: Variable, value: Formula, flag: Formula) -> list[Formula]:
     """What one input becomes, in the order of `variable.features`."""
+    if variable.gives_season:
+        return []
     if variable.categories:
         return [elementwise.indicator(value, flag, variable, position) for position in range(len(variable.categories))]
     return [elementwise.drawn_in(elementwise.filled(value, flag, variable), variable)]
 
 
-def _layers(member: Member, number: int, source: Vector) -> Iterator[Layer]:
+def _layers(member: Member, number: int, source: Vector, title: str) -> Iterator[Layer]:
     *hidden, last = member.network.layers(member.weights)
     for depth, weights in enumerate(hidden, start=1):
         result = Vector(f"h{depth}", len(weights))
-        yield Layer(result, source, weights, ACTIVATIONS[member.network.activation], number, depth)
+        yield Layer(result, source, weights, ACTIVATIONS[member.network.activation], f"w{number}_{depth}", title)
         source = result
-    yield Layer(Vector(f"o{number}", len(last)), source, last, None, number, len(hidden) + 1)
+    yield Layer(Vector(f"o{number}", len(last)), source, last, None, f"w{number}_{len(hidden) + 1}", title)
 
 
-def _outputs(model: Model, answer: Vector, y: Vector) -> list[Formulas]:
+def _on_scales(scaling: Scaling, answer: Vector | None, forecasts: Sequence[Formula] | None) -> tuple[Formula, ...]:
+    """Each target on its link's scale, from the networks' answer, the baseline's forecasts, or both."""
+    centres = scaling.centre.tolist()
+    if answer is None:
+        assert forecasts is not None
+        return tuple(map(plus, forecasts, centres))
+    learnt = tuple(map(elementwise.in_units, answer.elements, centres, scaling.scale.tolist()))
+    if forecasts is None:
+        return learnt
+    return tuple(call("add", forecast, own) for forecast, own in zip(forecasts, learnt, strict=True))
+
+
+def _outputs(model: Model, formulas: tuple[Formula, ...], y: Vector) -> list[Formulas]:
     """A step for each thing that some target needs, since a choice within a formula would repeat its operands."""
-    if not isinstance(model.coding, Standardised | Linked):
-        raise DataError("This model codes its targets in a way that the exports do not know.")
-    scaling = model.coding.scaling
     links = [model.coding.link_of(i) for i in range(y.size)]
     linked = Vector("linked", y.size)
     unbounded = Vector("unbounded", y.size)
-    formulas = tuple(map(elementwise.in_units, answer.elements, scaling.centre.tolist(), scaling.scale.tolist()))
     steps = []
     if any(link != PLAIN for link in links):
         steps.append(Formulas(linked, "Outputs on the scales on which they were learnt", formulas))

@@ -7,10 +7,11 @@ from typing import assert_never
 from descentlab.common.errors import OptionError
 from descentlab.export import python_reading
 from descentlab.export.checks import checks_of
-from descentlab.export.description import NEAREST_COMMENT, commented, description
+from descentlab.export.description import IN_DAYS, NEAREST_COMMENT, commented, description
 from descentlab.export.formulas import Element
 from descentlab.export.naming import Naming
-from descentlab.export.program import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold, program_of
+from descentlab.export.operations import Formulas, Layer, Mean, Nearest, Operation, Union, Withhold
+from descentlab.export.program import program_of
 from descentlab.export.spelling import OPERATORS, Binding, Form, Spelling, calls, indented, shortest
 from descentlab.model.flags import PROBLEMS, Flag
 from descentlab.model.model import Model
@@ -18,8 +19,9 @@ from descentlab.model.model import Model
 SPELLING = Spelling(
     OPERATORS
     | calls("abs")
-    | calls("exp log sqrt tanh asinh isnan", "math.{name}({{0}})")
+    | calls("exp log sqrt tanh asinh sin cos isnan", "math.{name}({{0}})")
     | {
+        "floor": Form("{0} // 1", Binding.PRODUCT),  # math.floor refuses NaN.
         "where": Form("{1} if {0} else {2}", Binding.CHOICE),
         "or": Form("{0} or {1}", Binding.EITHER),
         "fractional": Form("({0}) % 1 != 0", Binding.COMPARISON),
@@ -29,6 +31,7 @@ SPELLING = Spelling(
     number=shortest,
     nan="math.nan",
 )
+_DATES = f'as a date, as text such as "2024-03-31 12:00", or {IN_DAYS}'
 _FILE = Template('''\
 $description
 #
@@ -45,7 +48,7 @@ def predict(row, positions=True):
     x = _read(row, positions)
     if None in x:
         return [math.nan] * len(OUTPUTS)
-    flag, scaled = _prepare(x)
+    flag, $features = _prepare(x)
 $predicting
     return y
 
@@ -53,7 +56,7 @@ $predicting
 def predict_flags(row, positions=True):
     """0 if all is well with the row, and otherwise the sum of the flags that are listed above."""
     x = _read(row, positions)
-    flag, scaled = _prepare([math.nan if value is None else value for value in x])
+    flag, $features = _prepare([math.nan if value is None else value for value in x])
     flag = [$unreadable if value is None else own for value, own in zip(x, flag)]
 $judging
     return $row_flags
@@ -61,7 +64,7 @@ $judging
 
 def _prepare(x):
 $preparing
-    return flag, scaled
+    return flag, $features
 
 
 def _layer(weights, inputs, activation=float):
@@ -111,12 +114,13 @@ def render(model: Model, naming: Naming) -> str:
     checks = checks_of(model)
     pairs = zip(checks.rows.tolist(), checks.expected.tolist(), strict=True)
     comment = description(
-        model, "row[{}]", "result[{}]", first=0, flags_from="predict_flags(row)", flags=tuple(PROBLEMS)
+        model, "row[{}]", "result[{}]", first=0, flags_from="predict_flags(row)", flags=tuple(PROBLEMS), dates=_DATES
     )
     return _FILE.substitute(
         description="\n".join(commented("#", comment)),
         imports="\n".join(f"import {module}" for module in modules),
         constants="\n".join(constants),
+        features=program.features.result.name,
         predicting=_block(program.predicting),
         unreadable=Flag.UNREADABLE.value,
         judging=_block(program.judging),

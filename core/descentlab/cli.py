@@ -4,6 +4,7 @@ Each command imports what it needs when it runs, so that none waits for the impo
 """
 
 import argparse
+import csv
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -120,6 +121,14 @@ def _declare_predict(predict: argparse.ArgumentParser) -> None:
     what = predict.add_mutually_exclusive_group(required=True)
     what.add_argument("data", type=Path, nargs="?", help="a table; its columns are matched to the inputs by name")
     what.add_argument("--steps", type=int, help="forecast this far past the end of the model's series")
+    predict.add_argument(
+        "--future",
+        action="append",
+        default=[],
+        metavar="NAME=V[,V...]",
+        help="with --steps, another input's future: one value for all steps, or one for each of the first; "
+        "repeat the flag for each input",
+    )
     predict.add_argument("-o", "--output", type=Path, help="a .csv or .xlsx file; by default CSV is printed")
     predict.add_argument("--level", type=float, default=0.95, help="of the intervals; 0.95 by default")
     _declare_reading(predict)
@@ -227,7 +236,7 @@ def _rows_on_lines(table: "Table", lines: Sequence[int]) -> list[int]:
 def _what_is_predicted(data: "Dataset") -> str:
     targets = ", ".join(f"“{target.name}”" for target in data.targets)
     # In a series, a column gives an input for each lag, but it is named only once.
-    sources = ", ".join(dict.fromkeys(f"“{variable.column}”" for variable in data.inputs))
+    sources = ", ".join(dict.fromkeys(f"“{variable.column}”" for variable in data.inputs if not variable.gives_season))
     earlier = "earlier " if data.series else ""
     weighted = "" if data.weights is None else ", with weighted rows"
     return f"Predicting {targets} from {earlier}{sources}{weighted}."
@@ -243,6 +252,8 @@ def _print_scores(assessment: "Assessment") -> None:
             figures = ", ".join(f"{name.replace('²', '2')} {value:.5g}" for name, value in scores)
             print(f"{target.name!r}, {part.lower()}: {figures}")
         _say(f"{headline(assessment, output)}.", verdict(assessment, output).words)
+        if outlook := assessment.model.outlook:
+            _say(outlook.backtest.verdict(output))
 
 
 def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Assessment":
@@ -282,6 +293,8 @@ def _predict(asked: argparse.Namespace) -> None:
     from descentlab.model.rows.reading import open_rows
     from descentlab.model.table_files import check_table_name, save_table, write_csv
 
+    if asked.future and asked.data:
+        raise OptionError("--future goes with --steps. A table gives its inputs in its own columns.")
     if asked.output:
         check_table_name(asked.output)
         check_replacing(asked.output, filter(None, [asked.model, asked.data]), asked.force)
@@ -291,7 +304,8 @@ def _predict(asked: argparse.Namespace) -> None:
             rows = open_rows(model, asked.data, _read_options(asked), _mover(bar))
         result = predict_table(model, rows, asked.level)
     else:
-        forecast = model.forecast(asked.steps, asked.level)
+        future = _future(asked.future, [variable.column for variable in model.inputs])
+        forecast = model.forecast(asked.steps, asked.level, inputs=future)
         result = Predictions(forecast_table(model, forecast, asked.level), added=0)
     _say(*result.table.notes)
     if asked.output:
@@ -301,6 +315,23 @@ def _predict(asked: argparse.Namespace) -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # Cells leave as they came, which no code page could promise.
     write_csv(result.table, sys.stdout, line_end="\n")
     sys.stdout.flush()
+
+
+def _future(flags: Sequence[str], columns: Sequence[str]) -> dict[str, str | list[str]]:
+    """The values of each --future by their column. They are read as a line of CSV, so quotes protect a comma."""
+    future: dict[str, str | list[str]] = {}
+    for flag in flags:
+        # A name and a category may each have an equals sign of their own.
+        matches = [column for column in columns if flag.startswith(f"{column}=")]
+        name = max(matches, key=len, default=flag.partition("=")[0])
+        text = flag[len(name) + 1 :]
+        if not text.strip():
+            raise OptionError(f"--future needs a name and values, such as Price=4 or Price=4,4.5,5, not “{flag}”.")
+        if name in future:
+            raise OptionError(f"--future gives “{name}” twice. Give its values together, with commas between them.")
+        values = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+        future[name] = values[0] if len(values) == 1 else values
+    return future
 
 
 def _export(asked: argparse.Namespace) -> None:

@@ -65,6 +65,65 @@ def test_a_series_is_forecast(plant, capsys):
     assert (float(year), float(level)) == pytest.approx((2001, np.sin(50.5)), abs=1e-4)
 
 
+@pytest.fixture
+def shop(plant, capsys):
+    random = np.random.default_rng(0)
+    days = np.datetime64("2024-01-01") + np.arange(120)
+    prices = random.uniform(3, 6, 120).round(2)
+    offers = random.choice(["none", "a=b, c"], 120)
+    sales = 90 + np.arange(120) / 2 + 9 * (np.arange(120) % 7 == 5) - 5 * prices + 8 * (offers != "none")
+    rows = zip(days, prices, offers, (sales + random.normal(0, 0.5, 120)).round(2), strict=True)
+    with plant.with_name("shop.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("Date", "Price", "Offer", "Sales"), *rows])
+
+    def fit(*flags):
+        columns = ["--target", "Sales", "--inputs", "Price", "Offer", "--time", "Date"]
+        assert main(["fit", "shop.csv", *columns, "--lags", "7", "--hidden", "2", "--max-epochs", "3", *flags]) == 0
+        return dl.load_model("shop.dlmodel")
+
+    return fit
+
+
+def test_the_flags_of_a_series_shape_its_baseline(shop, capsys):
+    baseline = shop("--seasons", "7", "--baseline", "changes", "--no-drift").baseline
+    assert baseline.periods == [7]
+    assert baseline.targets[0].follows_level
+    assert "“Date”" not in next(line for line in capsys.readouterr().err.splitlines() if line.startswith("Predicting"))
+    assert (
+        shop("--seasons", "7", "--baseline", "changes").baseline.targets[0].rule.drift > baseline.targets[0].rule.drift
+    )
+    assert shop("--seasons", "1").baseline.periods == []
+    assert shop("--baseline", "none").baseline is None
+
+
+def test_the_future_of_other_inputs_is_given(shop, capsys):
+    model = shop()
+    assert model.outlook.backtest.verdict(0) in capsys.readouterr().err
+    assert (
+        main(["predict", "shop.dlmodel", "--steps", "3", "--future", "Price=4,5.5", "--future", 'Offer="a=b, c"']) == 0
+    )
+    printed = capsys.readouterr()
+    wanted = model.forecast(3, inputs={"Price": [4, 5.5], "Offer": "a=b, c"})
+    assert [float(row["Sales"]) for row in csv.DictReader(printed.out.splitlines())] == wanted.values.tolist()
+    assert "Where “Price” is not given" in printed.err
+    assert "“Offer”" not in printed.err
+
+
+def test_a_wrong_future_is_refused(shop, capsys):
+    shop()
+    refusals = {
+        "--steps 2 --future Price": "needs a name and values",
+        "--steps 2 --future Price=": "needs a name and values",
+        "--steps 2 --future Cost=4": "no input “Cost”",
+        "--steps 2 --future Price=cheap": "cheap",
+        "--steps 2 --future Price=4 --future Price=5": "twice",
+        "shop.csv --future Price=4": "goes with --steps",
+    }
+    for flags, words in refusals.items():
+        assert main(["predict", "shop.dlmodel", *flags.split()]) == 1
+        assert words in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [

@@ -7,6 +7,7 @@ import argparse
 import tempfile
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,15 @@ from statsmodels.tsa.forecasting.theta import ThetaModel
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 import descentlab as dl
+from descentlab.reading.table import Column, Table
 
 PERIODS = {"yearly": 1, "quarterly": 4, "monthly": 12}
+# The file, the rows at which it is cut, the steps that are forecast, and the season that is repeated.
+FILES = {
+    "Daily temperatures": ("daily-minimum-temperatures-in-me.csv", (2555, 2920, 3285), 365, 365),
+    "Laser": ("santafe_laser.txt", range(1000, 2600, 200), 50, 1),
+    "Gas furnace": ("gas-furnace.csv", range(150, 280, 20), 20, 1),
+}
 
 
 def ours(x, period, steps, folder):
@@ -47,10 +55,54 @@ def judged(series, period, folder):
     return *errors, np.mean((found.low <= actual) & (actual <= found.high)), seconds
 
 
+def long_series(folder):
+    """Each is cut at some points, and forecast from there."""
+    print("| Series | Steps | MAE | MAE ÷ repeating | Covered | Time | Model |")
+    cases = [("Mackey-Glass", Table((Column("x", "number", mackey_glass()),)), (1000, 1200), 100, 1)]
+    for name, (file, *settings) in FILES.items() if folder else ():
+        cases.append((name, dl.read_table(Path(folder) / file), *settings))
+    for name, table, cuts, steps, season in cases:
+        figures = []
+        for cut in cuts:
+            past = replace(table, columns=tuple(replace(c, values=c.values[:cut]) for c in table.columns), lines=None)
+            started = time.perf_counter()
+            model = dl.autofit(dl.prepare(past))
+            seconds = time.perf_counter() - started
+            found = model.forecast(steps)
+            values = table[model.targets[0].name].values
+            actual = values[cut : cut + steps]
+            guesses = found.values, np.resize(values[cut - season : cut], steps)
+            covered = np.mean((found.low <= actual) & (actual <= found.high))
+            figures.append([*(np.nanmean(np.abs(guess - actual)) for guess in guesses), covered, seconds])
+        error, repeating, covered, seconds = np.mean(figures, axis=0)
+        print(
+            f"| {name} | {steps} | {error:.3g} | {error / repeating:.2f} | {covered:.0%} | {seconds:.1f} s "
+            f"| {model.summary} |",
+            flush=True,
+        )
+
+
+def mackey_glass():
+    """With a delay of 17, in Euler steps of 0.1."""
+    x = [1.2] * 171
+    for _ in range(18_000):
+        x.append(x[-1] + 0.1 * (0.2 * x[-171] / (1 + x[-171] ** 10) - 0.1 * x[-1]))
+    return np.array(x[3000::10])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take only every so many series")
-    every = parser.parse_args().every
+    parser.add_argument("--data", help=f"a folder that holds {', '.join(file for file, *_ in FILES.values())}")
+    parser.add_argument("--only-long", action="store_true", help="leave out the competitions")
+    asked = parser.parse_args()
+    warnings.simplefilter("ignore")
+    long_series(asked.data)
+    if not asked.only_long:
+        competitions(asked.every)
+
+
+def competitions(every):
     print("| Series | Count | MASE | Theta | Damped | ÷ the better | Covered | Median and longest time |")
     for name, collection in (("M3", M3), ("M1", M1), ("Tourism", Tourism)):
         for kind, period in PERIODS.items():

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = "speed", "soundness", "scaling", "quality", "honesty", "reading", "window", "waits"
+BENCHMARKS = "speed", "soundness", "scaling", "quality", "honesty", "forecasts", "reading", "window", "waits"
 WITH_A_SCREEN = "window", "waits"
 
 

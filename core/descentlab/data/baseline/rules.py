@@ -153,9 +153,10 @@ class _Past:
         polynomial = np.r_[1, np.zeros(self._lags[0] - 1), -weights]
         growth = np.abs(np.roots(polynomial)).max() if len(polynomial) < _MOST_ROOTS else 0.0
         tamed = weights / max(growth, 1.0) ** self._lags  # One that would explode then only just does not.
+        offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
         if self._wishes.start_from == "level" and tamed.sum() > _STEADY:
             tamed = tamed * _STEADY / tamed.sum()
-        offset += float((weights - tamed) @ self._lagged()[self._known].mean(axis=0))
+            offset = float((1 - _STEADY) * self._values.mean() - self._others.mean(axis=0) @ slopes)
         return Rule(tamed, slopes, offset), used + 1
 
     def returns_to_its_mean(self) -> bool:

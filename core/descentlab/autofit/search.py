@@ -22,7 +22,7 @@ from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
 from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
 from descentlab.autofit.second_look import care_at_second_sight
-from descentlab.autofit.series import JUDGED_FOLDS, SeriesJudge, prefers_plain
+from descentlab.autofit.series import SeriesJudge, judged_rows, prefers_plain
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.options import checked_seed
@@ -156,7 +156,7 @@ class Search:
     def _search_series(self, whole: Dataset, checkpoint: Checkpoint, best: bool, small: bool) -> Found:
         judge = SeriesJudge(whole, checkpoint)
         tried = [Folds(dataset, self.seed, checkpoint) for dataset in judge.codings]
-        held = [whole.split.training[rows] for rows in tried[0].held[-JUDGED_FOLDS:]]
+        held = judged_rows(tried[0])
         simple = judge.baseline_alone(held) if judge.codings[0].baseline else None
         least_gain = judge.least_gain(held)
 

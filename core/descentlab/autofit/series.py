@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.autofit.ensemble import Found
+from descentlab.autofit.folds import Folds
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Checkpoint
 from descentlab.data.baseline.baseline import Baseline, Continued
@@ -23,7 +24,8 @@ from descentlab.model.intervals import measure_spreads
 from descentlab.model.linear import linear_member
 from descentlab.model.model import Member, Model
 
-JUDGED_FOLDS = 2  # The latest.
+_JUDGED_FOLDS = 2  # The latest.
+_MOST_ROWS_OF_A_FOLD = 10_000
 _FEWEST_ROWS = 50  # For a network.
 # The baseline alone is fitted again so often within the judged rows, or less often if that is slow.
 _MOST_REFITS = 8
@@ -130,6 +132,12 @@ class SeriesJudge:
         model = as_forecaster(replace(model, spreads=spreads), dataset, rehearsal)
         errors = rehearsal.mean(np.abs(rehearsal.informed - rehearsal.actual))
         return Rehearsed(Found(dataset, model, validation), errors)
+
+
+def judged_rows(folds: Folds) -> list[Indices]:
+    """The data set's rows in each judged fold. A long series' folds are thinned out, but a forecast needs every row."""
+    training = folds.dataset.split.training
+    return [training[rows[0] : rows[-1] + 1][-_MOST_ROWS_OF_A_FOLD:] for rows in folds.held[-_JUDGED_FOLDS:]]
 
 
 def prefers_plain(gain_of_correcting: float, gain_of_plain: float) -> bool:

@@ -217,3 +217,8 @@ def test_any_untidy_series_gives_a_sound_forecast_that_survives_its_file(seed, t
         found, again = (each.forecast(30) for each in (model, dl.load_model(tmp_path / "m.dlmodel")))
         assert ((found.low <= found.values) & (found.values <= found.high) & np.isfinite(found.high)).all()
         assert np.array_equal(found[1:4], again[1:4])
+
+
+def test_a_very_long_series_is_tested_many_steps_ahead(monkeypatch):
+    monkeypatch.setattr("descentlab.autofit.folds._MOST_SEARCH_ROWS", 100)
+    assert len(dl.autofit(prepared(noise(400), "D")).outlook.backtest.errors) == 24

@@ -12,6 +12,7 @@ from descentlab.optimise.catalogue import choose
 from descentlab.project.setup import BUILT_IN, built_in_settings
 from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.views.decisions import automatic_choices
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, IconButton, Notice
 from descentlab_gui.widgets.forms.method_chooser import MethodChooser
 from descentlab_gui.widgets.forms.options_form import OptionsForm
@@ -106,6 +107,7 @@ class SetupPanel(QFrame):
             self.summary.setText(_summary(dataset))
         else:
             self.summary.setText("Preparing…" if workspace.preparing else "")
+        self.recipe.show_automatic(automatic_choices(dataset))
         self.summary.setToolTip(tip(built_in_settings(key)["about"]) if (key := setup.source.built_in) else "")
         self.summary.setVisible(bool(self.summary.text()))
         notes = len(setup.source.table.notes) + len(dataset.notes if dataset else ())
@@ -143,7 +145,7 @@ def _summary(dataset: Dataset) -> str:
         if len(rows):
             uses.append(f"{len(rows):,} {use}")
     weighted = "" if dataset.weights is None else " Rows are weighted."
-    inputs = counted(len(dataset.inputs), "input")
+    inputs = counted(sum(not variable.gives_season for variable in dataset.inputs), "input")
     return f"{_targets_in_brief(dataset)} from {inputs}. For Train, {', '.join(uses)}.{weighted}"
 
 

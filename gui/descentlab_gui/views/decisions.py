@@ -1,5 +1,6 @@
-"""What was decided about a data set's rows, with the buttons that show those rows and overrule it."""
+"""What was decided about a data set, with the buttons that show its rows and overrule it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -25,10 +26,29 @@ def notes_on(dataset: Dataset, workspace: Workspace) -> Iterator[Note]:
         yield Note(text, tuple(_offers(decisions[text], workspace)) if is_open and text in decisions else ())
 
 
+def automatic_choices(dataset: Dataset | None) -> dict[str, str]:
+    """What the settings of a series that were left empty have come to."""
+    outcomes = dict.fromkeys(("lags", "seasons", "input_lags"), "")
+    if dataset is None or dataset.series is None:
+        return outcomes
+    recipe = dataset.recipe
+    lags = Counter(variable.column for variable in dataset.inputs if variable.lag)
+    if recipe.lags is None:
+        outcomes["lags"] = str(lags[dataset.targets[0].column])
+    if not recipe.seasons:
+        periods = dataset.baseline.periods if dataset.baseline else []
+        outcomes["seasons"] = ", ".join(str(round(period)) for period in periods) or "none"
+    targets = {target.column for target in dataset.targets}
+    earlier = max((count for name, count in lags.items() if name not in targets), default=0)
+    if earlier and recipe.input_lags is None:
+        outcomes["input_lags"] = f"0 to {earlier}"
+    return outcomes
+
+
 def _offers(decision: Decision, workspace: Workspace) -> Iterator[Offer]:
     if decision.rows:
         yield Offer("Show", "Select these rows, and show them in the table.", partial(_show, decision, workspace))
-    explanation = "This changes a setting under More in Setup. It applies to the next fit."
+    explanation = "This changes a setting in Setup, perhaps under More. It applies to the next fit."
     yield Offer(decision.undo_label, explanation, partial(_overrule, decision, workspace))
 
 

@@ -1,11 +1,11 @@
 """A form for any `Options` value, made from what its class declares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QToolButton, QWidget
 
 from descentlab.common.errors import InputError
 from descentlab.common.options import Option, Options, declared
@@ -74,6 +74,13 @@ class OptionsForm(QWidget):
                 self._rows[field.path].editor.show(field.value)
                 self._faults.pop(field.path, None)
         self._arrange()
+
+    def show_automatic(self, outcomes: Mapping[str, str]) -> None:
+        """Say in these settings' fields, while they are empty, what that has come to. "" if it is not known."""
+        for name, outcome in outcomes.items():
+            setting, editor = self._rows[name,]
+            assert isinstance(editor.widget, QLineEdit)
+            editor.widget.setPlaceholderText(f"automatic: {outcome}" if outcome else setting.blank)
 
     def _remove(self, path: Path) -> None:
         taken = self._layout.takeRow(self._rows[path].editor.widget)

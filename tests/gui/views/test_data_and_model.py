@@ -182,6 +182,7 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.pick("Data", "Yearly sunspots")
     lab.press("F9")
     view = lab.window.view("Model")
+    lab.tab(view.tabs, "Accuracy")
     assert "1956-79 rows the network" in view.page("Accuracy").verdict.message.text()
     assert view.page("Accuracy").plots["Autocorrelation of residuals"].isVisible()
     lab.tab(view.tabs, "Forecast")
@@ -190,7 +191,8 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.settle()
     band = next(mark for mark in view.page("Forecast").plot.picture.marks if isinstance(mark, Band))
     assert band.x.tolist() == list(range(1979, 1987))
-    assert len(view.page("Forecast").backtest.picture.marks) == 3
+    backtest = view.page("Forecast").backtest.picture
+    assert [mark.name for mark in backtest.marks] == ["this model", "repeating the last value"]
     view.shown.model.save(path := tmp_path / "spots.dlmodel")
     lab.press("Ctrl+N")
     lab.open_file(path)

@@ -5,6 +5,7 @@ is current. `view` has a job assess that one, and hands the resulting `ShownMode
 has that type, and the base class of the pages.
 
 The pages `accuracy`, `inputs`, `predict` and `forecasting` draw the `ShownModel`, wherever it came from. Their
-pictures, in `error_pictures` and `effect_pictures`, serve the report too. Two pages are different: `side_by_side`
-scores all the models, and `searching` shows Auto-fit's trials.
+pictures, in `error_pictures`, `effect_pictures` and `forecast_pictures`, serve the report too. A forecast's other
+inputs are typed into `future_grid`. Two pages are different: `side_by_side` scores all the models, and `searching`
+shows Auto-fit's trials.
 """

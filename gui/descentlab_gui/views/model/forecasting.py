@@ -1,146 +1,219 @@
 """A forecast past the end of the series, and a backtest of how such forecasts have done."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.options import Options, option
-from descentlab.data.variables import encode
-from descentlab.model.diagnostics import LAST_VALUE, LINEAR
+from descentlab.common.wording import counted
+from descentlab.data.prepare import keeps_test_rows
+from descentlab.data.variables import Variable
 from descentlab.model.forecast import MAX_STEPS, Forecast, forecast
+from descentlab.model.future_inputs import future_inputs
+from descentlab.model.model import Model
 from descentlab.model.predictions import forecast_table
+from descentlab.model.rolling import other_inputs
+from descentlab.reading.table import Column, Table
 from descentlab_gui.plots.card import Plot
-from descentlab_gui.plots.marks import Axis, Band, Line, Mark, Picture
+from descentlab_gui.plots.marks import Picture
+from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.workspace import Workspace
-from descentlab_gui.views.model.page import NO_DATA, USUAL_LEVEL, ModelPage, ShownModel
+from descentlab_gui.views.decisions import as_open
+from descentlab_gui.views.model.forecast_pictures import (
+    ABOUT_BACKTEST,
+    TrackRecord,
+    forecast_picture,
+    unlearnt_rows,
+    usual_steps,
+)
+from descentlab_gui.views.model.future_grid import FutureGrid
+from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.predict import LEVELS
-from descentlab_gui.widgets.controls import Choice, Notice, button
+from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
 from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.layout import card, column, row
+from descentlab_gui.widgets.looks import label, named
 from descentlab_gui.widgets.table_grid import TableGrid
 
-_LONGEST_BACKTEST = 200
-# The plot shows this many rows of data for each step of the forecast, and at least so many, to give it a setting.
-_ROWS_PER_STEP = 4
-_FEWEST_ROWS = 60
-
-_BacktestErrors = dict[str, Floats]  # For each predictor, its RMSE as (steps, outputs).
+_MOST_NOTES = 2  # There may be one for each input.
+_ROW_OF_A_LIST = re.compile(r"\(row ([\d,]+) of the data\)(?=\.$)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Horizon(Options):
-    steps: int = option(20, "Steps ahead", "How far past the end of the series to go.", low=1, high=MAX_STEPS)
+    steps: int | None = option(
+        None, "Steps ahead", "How far past the end of the series to go.", low=1, high=MAX_STEPS, blank="automatic"
+    )
+
+
+class _Future(NamedTuple):
+    forecast: Forecast
+    inputs: dict[str, Floats]  # For each step, as they were given or assumed.
+    table: Table
 
 
 class ForecastPage(ModelPage):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, autofit: Callable[[], object]) -> None:
         super().__init__(workspace)
+        self._autofit = autofit
+        self._testing = Job(self)
+        self._table: Table | None = None
+        self.verdict = named(label(look="heading", wrap=True), "Verdict of the backtest", ABOUT_BACKTEST)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.unlearnt = Notice("notice")
         self.horizon = OptionsForm("forecast", self._use_horizon)
         self.horizon.show_value(_Horizon())
-        self.level = Choice(
-            "Interval",
-            "The share of futures that the band should hold.",
-            LEVELS,
-            lambda _: self._use_horizon(self.horizon.value),
-        )
+        self.level = Choice("Interval", "The share of futures that the band should hold.", LEVELS, self._forecast)
         self.level.choose(USUAL_LEVEL)
         self.grid = TableGrid("Forecast values", digits=5)
+        self.grid.verticalHeader().hide()  # The times name the rows, and the room is needed.
         self.notes = Notice("notice")
         self.problem = Notice()
-        self.save = button("Save…", "As CSV or as an Excel workbook.", self._save)
+        self.save = button("Save…", "The forecast and its inputs, as CSV or as an Excel workbook.", self._save)
         self.plot = Plot(
             "Forecast", "Each prediction is fed back in as the next lag, so errors add up and the band widens."
         )
-        self.backtest = Plot(
-            "Backtest", "The error of forecasts that began in the held-out rows, by how far ahead they looked."
-        )
-        side = card("", self.horizon, row((self.level, 1), self.save), self.notes, self.problem, (self.grid, 1))
-        self.setLayout(row((column((self.plot, 3), (self.backtest, 2)), 3), (side, 2)))
+        self.backtest = Plot("Backtest", ABOUT_BACKTEST)
+        self.future = FutureGrid()
+        self.future.cells.edited.connect(self._forecast)
+        self.future.pasted.connect(self._reach_what_was_pasted)
+        self.future.refused.connect(self.problem.say)
+        self.clear = button("Clear", "Forget all the values that were typed here.", self.future.cells.clear)
+        hint = ElidedLabel("muted")
+        hint.say("Type or paste. Grey is assumed.")
+        top = row(label("Future inputs", "title"), (hint, 1), self.clear)
+        self._future_card = card("", top, (self.future, 1))
+        values = card("", self.horizon, row((self.level, 1), self.save), self.notes, self.problem, (self.grid, 1))
+        plots = column((self.plot, 3), (self.backtest, 2))
+        side = column((values, 3), (self._future_card, 2))
+        self.setLayout(column(self.verdict, self.unlearnt, (row((plots, 4), (side, 3)), 1), gap=6))
+
+    @property
+    def steps(self) -> int:
+        assert self.shown is not None
+        return int(self.horizon.value.steps or usual_steps(self.shown.model))
 
     def draw(self, shown: ShownModel) -> None:
-        model = shown.model
-        assessment = shown.assessment if shown.is_own_data else None
-        steps = self.horizon.value.steps
-        level = self.level.value
-        self.level.setEnabled(bool(model.spreads))
-        self.save.setEnabled(False)
-        self.plot.show_picture(Picture(message="Forecasting…"))
+        self._testing.cancel()
+        self.verdict.setText("")
         self.grid.show_table(None)
-        self.backtest.show_picture(Picture(message="Testing…" if assessment else NO_DATA))
+        self.plot.show_picture(Picture(message="Forecasting…"))
+        self.backtest.show_picture(Picture(message="Testing…"))
+        self.level.setEnabled(bool(shown.model.spreads))
+        self.horizon.show_automatic({"steps": str(usual_steps(shown.model))})
+        if shown.model.series_end:
+            self._future_card.setVisible(bool(other_inputs(shown.model)))
+            self._say_what_is_unlearnt(shown)
+            self._forecast()
+            self._testing.start(lambda _: TrackRecord.of(shown), self._draw_backtest)
 
-        def work(checkpoint: Checkpoint) -> Iterator[Forecast | _BacktestErrors]:
-            yield forecast(model, steps, level, checkpoint)
-            if model.outlook:
-                yield {"This model": model.outlook.backtest.errors, LAST_VALUE: model.outlook.backtest.repeating}
-
-        if model.series_end:
-            self.job.start(work, self._arrived)
-
-    def _arrived(self, found: Forecast | _BacktestErrors) -> None:
-        if isinstance(found, Forecast):
-            self._draw_forecast(found)
-        else:
-            self._draw_backtest(found)
+    def _say_what_is_unlearnt(self, shown: ShownModel) -> None:
+        count = unlearnt_rows(shown)
+        if not (count and shown.is_run and shown.assessment):
+            self.unlearnt.say("")
+            return
+        dataset = shown.assessment.dataset
+        words = (
+            f"This run held out the latest {counted(count, 'row')}: it forecasts from them, but has not learnt them."
+        )
+        if not keeps_test_rows(dataset.recipe):
+            words += " Auto-fit learns from all rows."
+        is_open = as_open(self.workspace, dataset.table) is self.workspace.setup.source.table
+        self.unlearnt.say(words, [("Run Auto-fit", self._autofit)] if is_open else [])
 
     def _use_horizon(self, horizon: _Horizon) -> None:
         self.horizon.show_value(horizon)
-        if self.shown:
-            self.draw(self.shown)
+        self._forecast()
 
-    def _draw_forecast(self, found: Forecast) -> None:
-        assert self.shown is not None
+    def _reach_what_was_pasted(self) -> None:
+        if (steps := self.future.cells.last_typed_step) > self.steps:
+            self._use_horizon(_Horizon(steps=steps))
+
+    def _forecast(self, *details: object) -> None:
+        if not (self.shown and self.shown.model.series_end):
+            return
         model = self.shown.model
-        self.plot.show_picture(_forecast_picture(self.shown, found, band_name=self.level.currentText()))
-        self.grid.show_table(forecast_table(model, found, self.level.value))
-        notes = list(found.notes)
-        if not model.spreads:
+        steps = self.steps
+        level = self.level.value
+        self.future.cells.show_future(model, steps)
+        given = self.future.cells.given()
+        self.clear.setEnabled(bool(self.future.cells.last_typed_step))
+        self.save.setEnabled(False)
+        self.job.start(lambda checkpoint: _future(model, steps, level, given, checkpoint), self._arrived, self._failed)
+
+    def _arrived(self, future: _Future) -> None:
+        shown = self.shown
+        assert shown is not None
+        self._table = future.table
+        self.plot.show_picture(forecast_picture(shown, future.forecast, self.level.value))
+        self.grid.show_table(_with_output_first(future.table, shown))
+        self._show_assumed(future.inputs)
+        notes = list(future.forecast.notes)
+        if len(notes) > _MOST_NOTES:
+            notes = [note for note in notes if not note.startswith("Where")][:_MOST_NOTES]
+            notes.append("Where an input is not given, the grey value is assumed.")
+        if not shown.model.spreads:
             notes.append("Bands need validation rows: use Auto-fit.")
-        self.notes.say(" ".join(notes).strip())
+        self.notes.say(" ".join(notes))
+        self.problem.say("")
         self.save.setEnabled(True)
 
-    def _draw_backtest(self, errors: _BacktestErrors) -> None:
-        assert self.shown is not None
-        marks = [_backtest_line(self.shown, predictor, rmse) for predictor, rmse in errors.items()]
-        self.backtest.show_picture(Picture(marks, Axis("Steps ahead", whole=True), Axis("RMSE")))
+    def _failed(self, error: Exception) -> None:
+        self.plot.show_picture(Picture(message="There is no forecast."))
+        self.grid.show_table(None)
+        self._show_assumed({})
+        self.notes.say("")
+        self.problem.say(_ROW_OF_A_LIST.sub(self._step_named, str(error)))
+
+    def _step_named(self, row: re.Match[str]) -> str:
+        step = int(row[1].replace(",", ""))
+        return f"(step {step:,}, {self.future.cells.headerData(step - 1, Qt.Orientation.Vertical)})"
+
+    def _show_assumed(self, inputs: Mapping[str, Floats]) -> None:
+        self.future.cells.show_assumed(inputs)
+        self.future.viewport().update()
+
+    def _draw_backtest(self, record: TrackRecord) -> None:
+        shown = self.shown
+        assert shown is not None
+        targets = shown.model.targets
+        whose = f"{targets[shown.output].name}: " if len(targets) > 1 else ""
+        self.verdict.setText(whose + record.sentence(shown))
+        self.backtest.show_picture(record.picture(shown))
 
     def _save(self) -> None:
-        if table := self.grid.rows.table:
-            self.save_table(table, "forecast", self.problem)
+        if self._table:
+            self.save_table(self._table, "forecast", self.problem)
 
 
-def _forecast_picture(shown: ShownModel, found: Forecast, band_name: str) -> Picture:
-    series_end = shown.model.series_end
-    assert series_end is not None
-    target = shown.model.targets[shown.output]
-    steps = len(found.times)
-    # The line and the band begin at the last known value, so that they join the data.
-    times = np.r_[encode(np.array([series_end.last_time])), encode(found.times)]
-    last_value = series_end.columns[target.column][series_end.known - 1]
-
-    def joined(values: Floats) -> Floats:
-        return np.append(last_value, values.reshape(steps, -1)[:, shown.output])
-
-    marks: list[Mark] = []
-    if shown.model.spreads:
-        marks.append(Band(band_name, shown.colour, times, joined(found.low), joined(found.high)))
-    if shown.assessment and (series := shown.assessment.dataset.series):
-        recent = slice(-max(_FEWEST_ROWS, _ROWS_PER_STEP * steps), None)
-        past_times = encode(series.timeline.times[recent])
-        marks.append(Line("data", "muted", past_times, series.columns[target.column][recent], width=1.0))
-    marks.append(Line("forecast", shown.colour, times, joined(found.values)))
-    is_time = found.times.dtype.kind == "M"
-    return Picture(marks, Axis(series_end.time_name, time=is_time), Axis(target.label))
+def _future(model: Model, steps: int, level: float, given: dict[str, list[str]], checkpoint: Checkpoint) -> _Future:
+    assert model.series_end is not None
+    found = forecast(model, steps, level, checkpoint, given)
+    columns = future_inputs(model, steps, given).columns
+    inputs = {name: values[model.series_end.known :] for name, values in columns.items()}
+    table = forecast_table(model, found, level)
+    added = [_as_column(variable, inputs[variable.column]) for variable in other_inputs(model)]
+    return _Future(found, inputs, replace(table, columns=(*table.columns, *added)))
 
 
-def _backtest_line(shown: ShownModel, predictor: str, rmse: Floats) -> Line:
-    title = shown.assessment.title(predictor) if shown.assessment else predictor
-    steps = np.arange(1.0, len(rmse) + 1)
-    errors = rmse[:, shown.output]
-    if predictor == LINEAR:
-        return Line(title, "ink", steps, errors, width=1.0)
-    if predictor == LAST_VALUE:
-        return Line(title, "muted", steps, errors, width=1.0, dashes="dash")
-    return Line(title, shown.colour, steps, errors)
+def _as_column(variable: Variable, raw: Floats) -> Column:
+    if variable.kind == "number":
+        return Column(variable.column, "number", raw, variable.unit)
+    words = [variable.show(value) if value >= 0 else "" for value in raw.tolist()]
+    return Column(variable.column, "text", np.array(words, dtype=object))
+
+
+def _with_output_first(table: Table, shown: ShownModel) -> Table:
+    """With many series, the one that is plotted would otherwise be out of sight."""
+    width = 3 if shown.model.spreads else 1
+    time, *others = table.columns
+    start = width * shown.output
+    whose = f"{shown.model.targets[shown.output].name}, "
+    own = [replace(each, name=each.name.removeprefix(whose)) for each in others[start : start + width]]
+    return replace(table, columns=(time, *own, *others[:start], *others[start + width :]))

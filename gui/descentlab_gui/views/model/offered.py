@@ -102,7 +102,8 @@ class OfferedModel(NamedTuple):
     def shown(self, opened: OpenData, checkpoint: Checkpoint) -> ShownModel:
         model = self.model()
         if self.dataset:
-            return ShownModel(model, self.assess(checkpoint), 0, self.colour)
+            is_run = isinstance(self.run_or_model, Run)
+            return ShownModel(model, self.assess(checkpoint), 0, self.colour, is_run=is_run)
         left_out = opened.left_out(self.target_names)
         try:
             assessment = assess_on_table(model, opened.table, opened.recipe, left_out, opened.keys(), checkpoint)

@@ -29,6 +29,7 @@ class ShownModel(NamedTuple):
     colour: Colour
     is_own_data: bool = True  # False if it came from a file, and is assessed on the open table.
     why_no_data: str = NO_DATA
+    is_run: bool = False  # True if it came from Train.
 
 
 class ModelPage(QWidget):

@@ -33,9 +33,8 @@ _MODEL_PAGES: dict[str, type[ModelPage]] = {
     "Accuracy": AccuracyPage,
     "Inputs": InputsPage,
     "Predict": PredictPage,
-    "Forecast": ForecastPage,
 }
-PAGES = (*_MODEL_PAGES, "Models", "Auto-fit")
+PAGES = (*_MODEL_PAGES, "Forecast", "Models", "Auto-fit")
 _EXPORT_NAMES = {suffix: name for suffix, (name, _) in TARGETS.items()}
 _NO_MODEL = "There is no model of this data yet. Press Train (F5) or Auto-fit (F9)."
 
@@ -53,7 +52,7 @@ class ModelView(View):
         self._made: dict[str, QWidget] = {}
         self.shown: ShownModel | None = None
         self.chooser = Choice(
-            "Model", "A run, a result of Auto-fit, or a model file that was opened.", {}, self._choose, width=16
+            "Model", "A run, a result of Auto-fit, or a model file that was opened.", {}, self._choose, width=14
         )
         self.remove = IconButton("close", "Remove this model from the project", self._remove)
         self.output = Choice("Output", "The target that is shown.", {}, lambda _: self.refresh(), width=8)
@@ -94,7 +93,7 @@ class ModelView(View):
 
     def refresh(self) -> None:
         offered = self.current_model()
-        self._follow_search(has_model=offered is not None)
+        self._follow_search(offered)
         names = {key: each.name for key, each in reversed(self._choice.on_offer.items())}
         self.chooser.offer(names if offered else {None: "No model of this data yet"} | names)
         self.chooser.choose(offered.run_or_model if offered else None)
@@ -126,7 +125,7 @@ class ModelView(View):
         else:
             self.outdated.say(change, [("Train again", self.workspace.train)])
 
-    def _follow_search(self, has_model: bool) -> None:
+    def _follow_search(self, offered: OfferedModel | None) -> None:
         """Open the Auto-fit page when a search begins, and leave it for the result when the search ends."""
         searching = self._long_tasks.searching.busy
         if searching == self._searching:
@@ -134,8 +133,16 @@ class ModelView(View):
         self._searching = searching
         if searching:
             self._open_page("Auto-fit")
-        elif has_model and self._page_name == "Auto-fit":
+        elif offered and self._page_name == "Auto-fit":
+            is_series = bool(offered.dataset and offered.dataset.series)
+            self._offer_forecast(is_series)
+            self._open_page("Forecast" if is_series else "Accuracy")
+
+    def _offer_forecast(self, is_series: bool) -> None:
+        if not is_series and self._page_name == "Forecast":
             self._open_page("Accuracy")
+        self.tabs.setTabVisible(PAGES.index("Forecast"), is_series)
+        self.tabs.updateGeometry()  # Qt does not widen the bar for a tab that it shows again.
 
     @property
     def _page_name(self) -> str:
@@ -154,6 +161,8 @@ class ModelView(View):
     def _new_page(self, name: str) -> QWidget:
         if name == "Auto-fit":
             return SearchPage(self._long_tasks)
+        if name == "Forecast":
+            return ForecastPage(self.workspace, self._long_tasks.autofit)
         return ModelsPage(self._choose) if name == "Models" else _MODEL_PAGES[name](self.workspace)
 
     def _show_page(self, offered: OfferedModel | None) -> None:
@@ -180,10 +189,10 @@ class ModelView(View):
     def _arrived(self, shown: ShownModel) -> None:
         self.shown = shown
         self.output.offer({i: target.name for i, target in enumerate(shown.model.targets)})
-        self.tabs.setTabVisible(PAGES.index("Forecast"), shown.model.series_end is not None)
-        self.tabs.updateGeometry()  # Qt does not widen the bar for a tab that it shows again.
+        is_series = shown.model.series_end is not None
+        self._offer_forecast(is_series)
         if shown.assessment is None and self._page_name == "Accuracy":
-            self._open_page("Predict")
+            self._open_page("Forecast" if is_series else "Predict")
         self.refresh_if_seen()
 
     def _choose(self, run_or_model: Any) -> None:

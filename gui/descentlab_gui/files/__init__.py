@@ -5,6 +5,7 @@
 - `documents` has New, Open, Save and the examples, and takes care of unsaved work.
 - `autosave` keeps a copy of unsaved work, in a file of its own for each window.
 - `handouts` copies a Python script and saves a report. `report` decides what that says, and `report_page` writes it.
+  `model_report` and `forecast_report` have its parts on a model.
 
 The formats of tables, projects and models belong to `descentlab`, and are not known here. The report imports from
 panels and views, so that its tables and plots are the same as theirs.

@@ -13,8 +13,11 @@ from descentlab.common.wording import counted
 from descentlab.data.variables import Variable
 from descentlab.model.diagnostics import CROSS_VALIDATED, Assessment
 from descentlab.model.effects import effect, importance, typical
+from descentlab.model.model import Model
+from descentlab.model.rolling import other_inputs
 from descentlab.model.verdict import headline
 from descentlab.reading.notes import listed
+from descentlab_gui.files.forecast_report import ForecastFindings
 from descentlab_gui.files.report_page import bullets, heading, paragraph, plots, strong, table
 from descentlab_gui.views.model import error_pictures as errors
 from descentlab_gui.views.model import side_by_side
@@ -46,8 +49,9 @@ _ABOUT_EFFECTS = (
 class ModelFindings(NamedTuple):
     offered: OfferedModel
     shown: ShownModel
-    importance: tuple[Floats, Floats]
+    importance: tuple[Floats, Floats] | None  # A series has none, but a forecast.
     comparisons: dict[int, side_by_side.Comparison]  # By target, where there are other models of it.
+    forecast: ForecastFindings | None = None
 
     @classmethod
     def of(
@@ -63,6 +67,8 @@ class ModelFindings(NamedTuple):
                 comparison = side_by_side.compare(models, target, opened, checkpoint)
                 if len(comparison.entrants) > 1:
                     comparisons[output] = comparison
+        if shown.model.series_end:
+            return cls(offered, shown, None, comparisons, ForecastFindings.of(shown, checkpoint))
         return cls(offered, shown, importance(shown.assessment.dataset, shown.model, checkpoint), comparisons)
 
     @property
@@ -74,16 +80,18 @@ class ModelFindings(NamedTuple):
 def summary(findings: ModelFindings) -> Iterator[str]:
     model = findings.shown.model
     assessment = findings.assessment
-    sources = list(dict.fromkeys(variable.column for variable in model.inputs))
-    inputs = listed(sources, _INPUTS_NAMED) if len(sources) < 4 else counted(len(sources), "input")
     targets = listed([target.label for target in model.targets], _INPUTS_NAMED)
     origin = "It was fitted to" if findings.shown.is_own_data else "It came from a file, and is scored here on"
     yield heading("Summary") + paragraph(
-        f"This model predicts {targets} from {'earlier ' * bool(model.series_end)}{inputs}. "
+        f"This model predicts {targets} from {_sources(model)}. "
         f"{origin} {assessment.dataset.table.name}. In the project it is “{findings.offered.name}”."
     )
     for output, target in enumerate(model.targets):
         whose = f"{target.label}: " if len(model.targets) > 1 else ""
+        if findings.forecast:
+            yield strong(whose + findings.forecast.record.sentence(findings.shown._replace(output=output)))
+            yield paragraph(f"{headline(assessment, output)}. {errors.summary(assessment, output)}")
+            continue
         yield strong(f"{whose}{headline(assessment, output)}.")
         yield paragraph(" ".join([errors.summary(assessment, output), *_typical_interval(findings.shown, output)]))
 
@@ -98,6 +106,12 @@ def decisions(findings: ModelFindings) -> Iterator[str]:
 def error(findings: ModelFindings) -> Iterator[str]:
     assessment = findings.assessment
     explanation = [_CROSS_VALIDATION, _STANDARD_ERROR] if CROSS_VALIDATED in assessment.parts else [_STANDARD_ERROR]
+    if findings.forecast:
+        ahead = counted(assessment.dataset.recipe.horizon, "step")
+        explanation = [
+            f"These are the errors of predicting {ahead} ahead, from actual earlier values.",
+            _STANDARD_ERROR,
+        ]
     opening = heading("Error") + paragraph(" ".join(explanation))
     for shown in _each_target(findings):
         yield opening + _target_heading(shown) + table(*errors.score_table(assessment, shown.output))
@@ -116,7 +130,7 @@ def error(findings: ModelFindings) -> Iterator[str]:
 
 def effects(findings: ModelFindings) -> Iterator[str]:
     model = findings.shown.model
-    if has_one_curve(findings.assessment):
+    if findings.importance is None or has_one_curve(findings.assessment):
         return
     held = typical(model)
     free = free_inputs(model)
@@ -136,6 +150,9 @@ def effects(findings: ModelFindings) -> Iterator[str]:
 
 def valid_range(findings: ModelFindings) -> Iterator[str]:
     model = findings.shown.model
+    if model.series_end:
+        yield from _range_of_other_inputs(model)
+        return
     words = "The model has seen only these values. Beyond them it is guessing, and says so."
     if model.familiar and len(model.inputs) > 1:
         words += (
@@ -148,6 +165,22 @@ def valid_range(findings: ModelFindings) -> Iterator[str]:
     ]
     rows += [[f"{target.label} (target)", _seen(target), ""] for target in model.targets]
     yield heading("Valid range") + paragraph(words) + table(("Column", "In training", "Typical"), rows)
+
+
+def _range_of_other_inputs(model: Model) -> Iterator[str]:
+    if rows := [[variable.label, _seen(variable)] for variable in other_inputs(model)]:
+        words = "The model has seen only these values of its other inputs. Beyond them it is guessing, and says so."
+        yield heading("Valid range") + paragraph(words) + table(("Column", "In training"), rows)
+
+
+def _sources(model: Model) -> str:
+    variables = other_inputs(model) if model.series_end else model.inputs
+    names = list(dict.fromkeys(variable.column for variable in variables))
+    named = names if len(names) < 4 else [counted(len(names), "input")]
+    if not model.series_end:
+        return listed(named)
+    past = "its own past" if len(model.targets) == 1 else "their own past"
+    return listed([past, *(["the season"] if model.inputs[-1].gives_season else []), *named])
 
 
 def _each_target(findings: ModelFindings) -> list[ShownModel]:

@@ -4,7 +4,7 @@ Setup plays no part, since it may have changed since. Of the table it names only
 quotes no skipped line and no cell of another column, which may be private.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -19,12 +19,13 @@ from descentlab.model.diagnostics import Assessment
 from descentlab.problems.network_fit import fit_of
 from descentlab.project.project import Entry, SearchEntry
 from descentlab.training.experiment import Experiment
-from descentlab_gui.files import model_report
+from descentlab_gui.files import forecast_report, model_report
 from descentlab_gui.files.model_report import ModelFindings
 from descentlab_gui.files.report_page import bullets, heading, image, paragraph, plot, save_page, table
 from descentlab_gui.panels import runs
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.compare.view import TABLE_CAPTION, CompareView
+from descentlab_gui.views.decisions import automatic_choices
 from descentlab_gui.views.model.row_wording import use_of_rows
 from descentlab_gui.views.pictures.fit import FitPictures, RunAtEpoch
 from descentlab_gui.views.pictures.history import STEP_SIZES, HistoryPictures, watched_column
@@ -94,8 +95,8 @@ class _Report:
         yield heading(self._name_of(dataset)) + paragraph(use_of_rows(dataset)) + columns
 
     def _preparation(self, dataset: Dataset, is_searched: bool = False) -> Setting:
-        ignored = {"validation", "scaling", *(() if dataset.series else ("test",))} if is_searched else set()
-        return self._name_of(dataset), _worded(dataset.recipe, ignored)
+        ignored = {"validation", "scaling", "test"} if is_searched else set()
+        return self._name_of(dataset), _worded(dataset.recipe, ignored, automatic_choices(dataset))
 
     def _training(self) -> Iterator[str]:
         workspace = self._workspace
@@ -156,6 +157,8 @@ class _Report:
         assessment = findings.assessment
         owner = findings.offered.owner
         yield from model_report.summary(findings)
+        if findings.forecast:
+            yield from forecast_report.pieces(findings.forecast, findings.shown)
         if findings.shown.is_own_data:
             yield from self._data(assessment.fitted_to)
         for section in (model_report.decisions, model_report.error, model_report.effects, model_report.valid_range):
@@ -184,17 +187,22 @@ def _search(entry: SearchEntry, assessment: Assessment) -> list[Setting]:
     shapes = [f"{network} {network.activation}" for network, _ in model.members if len(network.sizes) > 2]
     linear = len(model.members) - len(shapes)
     members = [f"{shapes.count(shape)} × {shape}" for shape in dict.fromkeys(shapes)]
+    searched = "Auto-fit", f"Seed: {search.seed}; it {ending} after {counted(len(search.trials), 'trial')}"
+    if not model.members:
+        return [searched, ("Networks", f"none: the model is the {model.summary} alone")]
     return [
-        ("Auto-fit", f"Seed: {search.seed}; it {ending} after {counted(len(search.trials), 'trial')}"),
+        searched,
         ("Networks", ", ".join([*members, *([f"{linear} × linear"] if linear else [])])),
         ("Weights", number(sum(member.network.n_weights for member in model.members))),
     ]
 
 
-def _worded(options: Options, left_out: Iterable[str] = ()) -> str:
+def _worded(options: Options, left_out: Iterable[str] = (), automatic: Mapping[str, str] | None = None) -> str:
     unused = {*options.unused(), *left_out}
     used = [setting for setting in declared(type(options)) if setting.name not in unused]
-    parts = [f"{setting.label}: {_value(setting, getattr(options, setting.name))}" for setting in used]
+    values = {setting.name: _value(setting, getattr(options, setting.name)) for setting in used}
+    values |= {name: f"automatic ({outcome})" for name, outcome in (automatic or {}).items() if outcome}
+    parts = [f"{setting.label}: {values[setting.name]}" for setting in used]
     return "; ".join([options.title, *parts] if isinstance(options, Family) else parts)
 
 

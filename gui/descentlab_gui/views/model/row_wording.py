@@ -25,6 +25,10 @@ def use_of_rows(dataset: Dataset) -> str:
     with_wild_value = dataset.wild_rows([target.name for target in dataset.targets])
     wild = sorted(set(with_wild_value.tolist()) - set(dataset.table_rows.tolist()))
     left_out = [*rows_of_kind(table, excluded, "excluded"), *rows_of_kind(table, wild, "wild")]
-    if others := table.n_rows - len(dataset.y) - len(excluded) - len(wild):
+    others = table.n_rows - len(dataset.y) - len(excluded) - len(wild)
+    if dataset.series and (first := min(int(dataset.series.rows[0]), others)) > 0:
+        words += f" The {counted(first, 'row')} before those can serve only as lags."
+        others -= first
+    if others:
         left_out.append(f"{counted(others, 'row')} that it cannot use")
     return f"{words} It leaves out {listed(left_out)}." if left_out else words

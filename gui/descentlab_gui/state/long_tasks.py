@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from descentlab.common.errors import InputError
+from descentlab.common.wording import counted
 from descentlab.project.examples import Example, example
 from descentlab.training.race import Race
 from descentlab_gui.state.jobs import Job
@@ -113,7 +114,9 @@ class LongTasks(QObject):
         self._work_of[self.searching] = search
         workspace.edit(searches=workspace.project.with_search(search, workspace.setup.source).searches)
         self.searching.start(
-            search.run, lambda _: workspace.tell(f"Auto-fit finished after {len(search.trials)} trials."), self._failed
+            search.run,
+            lambda _: workspace.tell(f"Auto-fit finished after {counted(len(search.trials), 'trial')}."),
+            self._failed,
         )
         workspace.view_wanted.emit("Model")
         self._job_began()

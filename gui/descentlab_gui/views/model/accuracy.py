@@ -15,7 +15,7 @@ from descentlab_gui.views.decisions import as_open, notes_on
 from descentlab_gui.views.model import error_pictures as errors
 from descentlab_gui.views.model.effect_pictures import curve_over_data, has_one_curve
 from descentlab_gui.views.model.page import ModelPage, ShownModel
-from descentlab_gui.widgets.controls import Notice
+from descentlab_gui.widgets.controls import ElidedLabel, Notice
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named, styled
 from descentlab_gui.widgets.note_list import Note, NoteList
@@ -85,7 +85,7 @@ class AccuracyPage(ModelPage):
         for name in (_CURVE, _AGAINST, _RESIDUALS):
             self.plots[name].link_rows(workspace.picked)
         self._table: Table | None = None
-        self.notes_title = label(_DECIDED, "title", wrap=True)
+        self.notes_title = ElidedLabel("title")  # A label that wrapped would make this row squeeze the one below.
         decided = card("", self.notes_title, (scrolling(boxed(column(self.notes, None))), 1))
         left = column(card("Scores, in the target's units", self.scores), (decided, 1))
         upper = row((left, 1), *((self.plots[name], 1) for name in (_CURVE, _AGAINST)))
@@ -103,7 +103,7 @@ class AccuracyPage(ModelPage):
         self.misses.clear()
         for plot in self.plots.values():
             plot.show_picture(Picture())
-        self.notes_title.setText(_DECIDED if shown.is_own_data else DECIDED_ELSEWHERE)
+        self.notes_title.say(_DECIDED if shown.is_own_data else DECIDED_ELSEWHERE)
         notes = list(map(Note, shown.model.notes))
         if assessment and shown.is_own_data:
             notes = list(notes_on(assessment.dataset, self.workspace))

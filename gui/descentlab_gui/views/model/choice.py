@@ -95,7 +95,10 @@ class ModelChoice:
         where = self._where(entry.source)
         main_kind = "best" if search.finished else "stopped"
         results = []
-        for kind, found in (("small", search.small), (main_kind, search.best)):
+        # If neither has a network, they are the same baseline.
+        are_same = search.small and search.best and not (search.small.model.members or search.best.model.members)
+        small = None if are_same else search.small
+        for kind, found in (("small", small), (main_kind, search.best)):
             if found:
                 name = f"Auto-fit {entry.number}, {kind}: {what}{where}, {found.model.summary}"
                 results.append(OfferedModel(name, found.model, entry, found.dataset, validation=found.validation))

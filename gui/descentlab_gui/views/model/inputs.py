@@ -30,7 +30,9 @@ _NOTCHES = 200  # The steps of a slider.
 def free_inputs(model: Model) -> dict[int, Variable]:
     """Those that get a slider or a field, by position. Inputs that a formula works out from them get none."""
     following = followers(model.inputs)
-    return {i: variable for i, variable in enumerate(model.inputs[:MOST_FIELDS]) if i not in following}
+    # In a series, the time and the other inputs' present values would be lost below the lags.
+    in_order = sorted(enumerate(model.inputs), key=lambda pair: pair[1].lag > 0)
+    return {i: variable for i, variable in in_order[:MOST_FIELDS] if i not in following}
 
 
 class InputsPage(ModelPage):
@@ -62,8 +64,9 @@ class InputsPage(ModelPage):
         assessment = shown.assessment
         self._values = typical(model)
         clear(self._grid)
-        free = free_inputs(model)
-        self.sliders = [self._add_slider(i, variable) for i, variable in free.items()]
+        # The time of a series stays at the next step: it cannot move without its lags.
+        free = {i: variable for i, variable in free_inputs(model).items() if not variable.gives_season}
+        self.sliders = [self._add_slider(line, i, free[i]) for line, i in enumerate(free)]
         self._grid.setColumnStretch(1, 1)
         self.moved.offer({i: variable.name for i, variable in free.items()})
         self._draw_effect()
@@ -71,7 +74,7 @@ class InputsPage(ModelPage):
         if assessment:
             self.job.start(partial(importance, assessment.dataset, model), self._draw_importance)
 
-    def _add_slider(self, i: int, variable: Variable) -> QSlider:
+    def _add_slider(self, line: int, i: int, variable: Variable) -> QSlider:
         notches = len(variable.categories) - 1 if variable.categories else _NOTCHES
         span = variable.high - variable.low
         slider = named(QSlider(Qt.Orientation.Horizontal), variable.label, "Covers the range of the training rows.")
@@ -91,7 +94,7 @@ class InputsPage(ModelPage):
 
         slider.valueChanged.connect(slid)
         for place, widget in enumerate((name, slider, value)):
-            self._grid.addWidget(widget, i, place)
+            self._grid.addWidget(widget, line, place)
         return slider
 
     def _draw_effect(self) -> None:
@@ -116,5 +119,7 @@ class InputsPage(ModelPage):
         assert self.shown is not None
         self.importance.show_picture(importance_picture(self.shown, found))
         means, _ = found
-        self.moved.choose(int(means[:, self.shown.output].argmax()))
+        rises = means[:, self.shown.output]
+        is_time = [variable.gives_season for variable in self.shown.model.inputs]
+        self.moved.choose(int(np.where(is_time, -np.inf, rises).argmax()))
         self._draw_effect()

@@ -27,6 +27,7 @@ from descentlab_gui.widgets.wording import number
 from descentlab_gui.window import dialogs
 
 LEVELS = {level: f"{level:.0%} interval" for level in (0.5, 0.8, 0.9, 0.95, 0.99)}
+_ABOUT_THE_TIME = "The time that is predicted. It says where in the seasons the value lies."
 
 
 class PredictPage(ModelPage):
@@ -94,7 +95,8 @@ class PredictPage(ModelPage):
         name.say(variable.label)
         name.setMaximumWidth(170)
         field.textEdited.connect(self._predict_typed)
-        named(field, variable.label, f"Trained from {variable.show(variable.low)} to {variable.show(variable.high)}.")
+        trained = f"Trained from {variable.show(variable.low)} to {variable.show(variable.high)}."
+        named(field, variable.label, _ABOUT_THE_TIME if variable.gives_season else trained)
         made: QLineEdit | Choice = field
         if variable.categories:
             made = Choice(variable.label, "", {c: c for c in variable.categories}, self._predict_typed, width=6)

@@ -10,7 +10,7 @@ from descentlab.common.wording import counted
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Line, Mark, Picture, Points
 from descentlab_gui.state.long_tasks import LongTasks
-from descentlab_gui.widgets.controls import ElidedLabel, button
+from descentlab_gui.widgets.controls import ElidedLabel, Notice, button
 from descentlab_gui.widgets.layout import card, column, row
 from descentlab_gui.widgets.tables import ResultTable, Row
 from descentlab_gui.widgets.wording import number
@@ -24,6 +24,11 @@ _COLUMNS = {
     "RMSE": "On rows that each network did not train on. Test rows play no part.",
 }
 _TEXT_COLUMNS = (1, 2, 3)  # Stage, Network and Activation.
+_BASELINE = "Baseline"  # The stage that has no network.
+_ABOUT_A_SERIES = (
+    "These errors are of single predictions. A network is kept only if it also forecasts many steps ahead better "
+    "than the baseline does alone, so the lowest trial need not win."
+)
 
 
 class SearchPage(QWidget):
@@ -39,12 +44,14 @@ class SearchPage(QWidget):
         self.status = ElidedLabel("muted")
         self.plot = Plot("Search", "Each trial's error in cross-validation. Test rows play no part.")
         self.table = ResultTable("Trials", _COLUMNS, _TEXT_COLUMNS)
+        self.about = Notice("notice")
         top = row(self.start, self.stop, (self.status, 2), (self._progress, 1))
-        self.setLayout(column(top, (row((self.plot, 1), (card("Trials", (self.table, 1)), 1)), 1)))
+        self.setLayout(column(top, self.about, (row((self.plot, 5), (card("Trials", (self.table, 1)), 4)), 1)))
 
     def show_search(self, search: Search | None) -> None:
         trials = search.trials.copy() if search else []  # The worker thread adds to the original.
         self._show_progress(search, len(trials))
+        self.about.say(_ABOUT_A_SERIES if any(trial.stage == _BASELINE for trial in trials) else "")
         if search is not self._search:
             self._search = search
             self.table.clear()
@@ -69,7 +76,7 @@ class SearchPage(QWidget):
         if len(trials) <= listed:
             return
         for i, trial in enumerate(trials[listed:], start=listed + 1):
-            decay = number(trial.decay, 2), trial.decay
+            decay = "–" if trial.stage == _BASELINE else number(trial.decay, 2), trial.decay
             rmse = number(trial.rmse), trial.rmse
             item = Row().fill([(str(i), i), trial.stage, trial.network, trial.activation, decay, rmse])
             self.table.addTopLevelItem(item)
@@ -93,7 +100,7 @@ def _marks_of(trials: Sequence[Trial]) -> list[Mark]:
         return []
     order = np.arange(1.0, len(trials) + 1)
     errors = np.array([trial.rmse for trial in trials])
-    marks: list[Mark] = [Line("best so far", "muted", order, np.minimum.accumulate(errors), width=1.0)]
+    marks: list[Mark] = [Line("best so far", "muted", order, np.minimum.accumulate(errors), width=1.0, legend="print")]
     for colour, stage in enumerate(dict.fromkeys(trial.stage for trial in trials)):
         rows = np.array([trial.stage == stage for trial in trials])
         marks.append(Points(stage, colour, order[rows], errors[rows], size=8))

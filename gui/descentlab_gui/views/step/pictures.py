@@ -129,7 +129,7 @@ def units_picture(run: Run, weights: Floats, colour: Colour) -> Picture:
     backdrop = FitBackdrop(dataset, output=0, live=True)
     parts = fit.unit_parts(weights, backdrop.raw)
     sizes = parts.std(axis=1)
-    target = dataset.targets[0].label
+    target = "the correction" if dataset.baseline else dataset.targets[0].label
     if backdrop.form == "scatter":
         names = tuple(f"h{unit + 1}" for unit in range(len(parts)))
         bars = Bars("Part", colour, np.arange(float(len(parts))), sizes, legend="never")

@@ -125,7 +125,7 @@ def _decisions(parts: Sequence[TargetBaseline], dataset: Dataset) -> list[Decisi
         if part.seasons:
             names = listed([f"a {period_name(season.period, step)}" for season in part.seasons])
             made.append((f"Seasons: {names}", "No seasons", "seasons", (1,)))
-        if not part.follows_level:
+        if not part.follows_level or dataset.recipe.baseline == "level":
             made.append(("Level: steady, so forecasts return to the mean", "Follow the changes", "baseline", "changes"))
         else:
             made.append(

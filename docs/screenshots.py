@@ -17,6 +17,7 @@ def main(home):
     from driving import Driver
     from PySide6.QtWidgets import QApplication
     from samples import write_plant
+    from series_files import write_sales
 
     from descentlab_gui.app import configure_process
 
@@ -52,8 +53,7 @@ def main(home):
     shoot("data")
     do(window.commands.autofit.trigger)
     shoot("model")
-    do(lambda: window.loader.use_built_in("sunspots"), window.commands.autofit.trigger)
-    lab.tab(window.view("Model").tabs, "Forecast")
+    do(lambda: window.documents.open(write_sales(home / "sales.csv")), window.commands.autofit.trigger)
     shoot("forecast")
     lab.dispose()
     application.quit()

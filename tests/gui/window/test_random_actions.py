@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 from samples import write_plant
+from series_files import write_demand
 
 from descentlab.project.examples import EXAMPLES
 from descentlab.project.files.project_file import load_project
@@ -79,7 +80,7 @@ class Monkey:
         self.ledgers = [Ledger(open_window()), Ledger(open_window())]
         self.ledger = self.ledgers[0]
         self._names = itertools.count()
-        self._files = [write_plant(folder / "plant.csv"), folder / "absent.csv"]
+        self._files = [write_plant(folder / "plant.csv"), folder / "absent.csv", write_demand(folder / "demand.csv")]
         weights = {
             self.command: 26, self.type: 14, self.pick: 14, self.click: 12, self.view: 8, self.select: 4, self.plot: 5,
             self.slide: 3, self.wait: 6, self.open: 2.5, self.save: 1.5, self.example: 1, self.reopen: 0.4,

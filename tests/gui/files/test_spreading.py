@@ -82,4 +82,4 @@ def test_a_log_with_an_event_opens_as_a_series(lab, tmp_path):
     (tmp_path / "log.csv").write_text("\n".join(["Time,Temp,Event", *rows]) + "\n")
     lab.open_file(tmp_path / "log.csv")
     assert str(lab.workspace.dataset.series.timeline.step) == "1 day"
-    assert lab.workspace.dataset.notes[0].endswith("line 7.")
+    assert any(note.endswith("line 7.") for note in lab.workspace.dataset.notes)

@@ -294,11 +294,11 @@ class Workspace(QObject):
     def _replace_project(self, project: Project, select: Run | None = None, message: str = "") -> None:
         old = self.setup
         new = project.setup
-        self.project = project
-        self.message = message
         listed = [entry.run for entry in project.entries if entry.source is new.source]
         if any(run not in listed for run in self.runner.all_runs):
-            self.runner.stop()
+            self.runner.stop()  # It may make the panels redraw, so nothing has been changed yet.
+        self.project = project
+        self.message = message
         other_data = (old.source, old.recipe) != (new.source, new.recipe)
         # A change that alters the starting network shows that network, unless a run is being watched.
         other_start = (old.architecture, old.seed) != (new.architecture, new.seed) and not self.runner.runs

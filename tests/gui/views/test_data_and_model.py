@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 from samples import write_plant
+from series_files import write_sales
 
 import descentlab as dl
 from descentlab_gui.plots.marks import Band
@@ -198,3 +199,11 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.open_file(path)
     lab.tab(view.tabs, "Forecast")
     assert view.page("Forecast").plot.picture.marks[0].high.tolist() == band.high.tolist()
+
+
+def test_other_data_may_be_opened_over_a_paused_run(lab, tmp_path):
+    lab.start_endless_run()
+    lab.click("Pause")
+    lab.show("Data")
+    lab.open_file(write_sales(tmp_path / "sales.csv"))
+    assert lab.window.view("Data").gallery.plots[0].picture.table.n_rows == 144

@@ -20,6 +20,7 @@ from descentlab_gui.widgets.cell_text import cell_text
 from descentlab_gui.widgets.wording import number
 
 _STEPS_LISTED = 12
+_MOST_NOTES = 2  # There may be one for each input.
 
 
 class ForecastFindings(NamedTuple):
@@ -56,7 +57,10 @@ def _about(found: Forecast, shown: ShownModel) -> Iterator[str]:
         yield f"The band should hold {USUAL_LEVEL:.0%} of futures."
     if count := unlearnt_rows(shown):
         yield f"The model has not learnt the latest {counted(count, 'row')}."
-    yield from found.notes
+    if len(found.notes) > _MOST_NOTES:
+        yield "Where the other inputs are not given, their values are assumed from their past."
+    else:
+        yield from found.notes
 
 
 def _first_values(found: Forecast, shown: ShownModel) -> str:

@@ -1,10 +1,13 @@
 """Forecasts of made-up series whose future is known."""
 
+import sys
+
 import numpy as np
 import pytest
 from samples import table
 
 import descentlab as dl
+from descentlab.autofit.folds import Folds
 from descentlab.autofit.search import Search
 from descentlab.data.baseline.clock import Clock
 from descentlab.data.variables import encode
@@ -220,5 +223,5 @@ def test_any_untidy_series_gives_a_sound_forecast_that_survives_its_file(seed, t
 
 
 def test_a_very_long_series_is_tested_many_steps_ahead(monkeypatch):
-    monkeypatch.setattr("descentlab.autofit.folds._MOST_SEARCH_ROWS", 100)
+    monkeypatch.setattr(sys.modules[Folds.__module__], "_MOST_SEARCH_ROWS", 100)
     assert len(dl.autofit(prepared(noise(400), "D")).outlook.backtest.errors) == 24

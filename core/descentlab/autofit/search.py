@@ -21,22 +21,20 @@ from descentlab.autofit.ensemble import Found, averaged, best_together, found_of
 from descentlab.autofit.folds import Candidate, Design, Fit, Folds, Shape
 from descentlab.autofit.lack_of_fit import plane_suffices
 from descentlab.autofit.long_tails import with_long_tails_compressed
+from descentlab.autofit.scored import with_its_score
 from descentlab.autofit.second_look import care_at_second_sight
 from descentlab.autofit.series import SeriesJudge, judged_rows, prefers_plain
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.options import checked_seed
 from descentlab.common.threads import one_blas_thread
-from descentlab.common.wording import counted
-from descentlab.data.baseline.choosing import learnt_rows
 from descentlab.data.care import care_at_first_sight, cared_for, needs_care
 from descentlab.data.dataset import Dataset
 from descentlab.data.keys import count_distinct
 from descentlab.data.links import PLAIN
 from descentlab.data.prepare import keeps_test_rows, pooled
-from descentlab.model.diagnostics import assess
 from descentlab.model.linear import linear_predictions
-from descentlab.model.verdict import CLEAR_GAIN, headline, verdict
+from descentlab.model.verdict import CLEAR_GAIN
 
 FEWEST_ROWS = 6  # One more than the folds.
 _FEWEST_ROWS_FOR_A_BASELINE = 4
@@ -148,9 +146,9 @@ class Search:
         self.small = None
         self.best = averaged(plain, [linear])
         if best:
-            self.best = _with_its_score(self._find_best(plain, linear, checkpoint), checkpoint)
+            self.best = with_its_score(self._find_best(plain, linear, checkpoint), checkpoint)
         if small:
-            self.small = _with_its_score(self._find_small(Folds(dataset, self.seed, checkpoint), linear), checkpoint)
+            self.small = with_its_score(self._find_small(Folds(dataset, self.seed, checkpoint), linear), checkpoint)
         return self.small if self.small and not best else self.best
 
     def _search_series(self, whole: Dataset, checkpoint: Checkpoint, best: bool, small: bool) -> Found:
@@ -162,7 +160,7 @@ class Search:
 
         def better(found: Found) -> Found:
             rehearsed = judge.with_networks(found, held)
-            return _with_its_score(
+            return with_its_score(
                 simple.found if simple and rehearsed.gain_over(simple) < least_gain else rehearsed.found, checkpoint
             )
 
@@ -172,7 +170,7 @@ class Search:
             has_rows = least_gain < _HOPELESS_GAIN
             gains = [judge.with_networks(self._probe(each), held).gain_over(simple) for each in tried if has_rows]
             if max(gains, default=0.0) < _PROMISING * least_gain:
-                self.best = _with_its_score(simple.found, checkpoint)
+                self.best = with_its_score(simple.found, checkpoint)
                 self.small = self.best if small else None
                 return self.best
             folds = tried[-1] if prefers_plain(gains[0], gains[-1]) else tried[0]
@@ -231,7 +229,8 @@ class Search:
         while True:
             chosen = best_together(folds, [linear, *networks])
             has_gained = folds.error(mean_prediction(chosen)) < (1 - least_gain) * plain.error(plain_linear.predicted)
-            if has_gained:
+            # A series' baseline stays the best so far until these networks have beaten it in a backtest.
+            if has_gained and not (self.best and self.best.model.outlook):
                 self.best = averaged(folds, chosen)
             if not (more := self._try_more(folds, networks, waiting)):
                 break
@@ -311,20 +310,6 @@ def _loses_to_a_line(found: Found) -> bool:
         for predicted in (found.validation.predicted, linear_predictions(dataset, found.validation.folds))
     )
     return own > rival
-
-
-def _with_its_score(found: Found, checkpoint: Checkpoint) -> Found:
-    """The model's notes travel with it, so they begin with how good it is."""
-    assessment = assess(found.dataset, found.model, checkpoint, validation=found.validation)
-    scores = [
-        f"“{target.name}” has {headline(assessment, output)}. {verdict(assessment, output).words}"
-        for output, target in enumerate(found.dataset.targets)
-    ]
-    if outlook := found.model.outlook:
-        scores = [f"{score} {outlook.backtest.verdict(output)}" for output, score in enumerate(scores)]
-    rows = learnt_rows(found.dataset).sum() if found.dataset.series else len(found.dataset.split.training)
-    learnt = f"It learnt from {rows:,} of {counted(found.dataset.table.n_rows, 'row')}."
-    return found._replace(model=replace(found.model, notes=(*scores, learnt, *found.model.notes)))
 
 
 def _has_rested(leader: Candidate, networks: Sequence[Candidate]) -> bool:

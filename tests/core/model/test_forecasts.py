@@ -225,3 +225,11 @@ def test_any_untidy_series_gives_a_sound_forecast_that_survives_its_file(seed, t
 def test_a_very_long_series_is_tested_many_steps_ahead(monkeypatch):
     monkeypatch.setattr(sys.modules[Folds.__module__], "_MOST_SEARCH_ROWS", 100)
     assert len(dl.autofit(prepared(noise(400), "D")).outlook.backtest.errors) == 24
+
+
+def test_a_search_that_is_stopped_early_offers_only_what_was_backtested():
+    search = Search(dl.prepare(table(y=np.sin(np.arange(300) / 3) ** 3)))
+    offered = []
+    search.run(lambda: offered.append(search.best), small=False)
+    assert any(trial.stage == "Shapes" for trial in search.trials)
+    assert all(found.model.outlook for found in offered if found)

@@ -19,6 +19,7 @@ def with_its_score(found: Found, checkpoint: Checkpoint) -> Found:
     ]
     if outlook := found.model.outlook:
         scores = [f"{score} {outlook.backtest.verdict(output)}" for output, score in enumerate(scores)]
+    doubts = outlook.notes if outlook else ()
     rows = learnt_rows(found.dataset).sum() if found.dataset.series else len(found.dataset.split.training)
     learnt = f"It learnt from {rows:,} of {counted(found.dataset.table.n_rows, 'row')}."
-    return found._replace(model=replace(found.model, notes=(*scores, learnt, *found.model.notes)))
+    return found._replace(model=replace(found.model, notes=(*scores, learnt, *found.model.notes, *doubts)))

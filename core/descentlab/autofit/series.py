@@ -17,6 +17,7 @@ from descentlab.data.baseline.baseline import Baseline, Continued
 from descentlab.data.baseline.choosing import learnt_rows, refitted, with_baseline, with_bounds
 from descentlab.data.dataset import Dataset
 from descentlab.data.scaling import Scaling
+from descentlab.data.splits import rows_to_learn_first
 from descentlab.model.backtest import Rehearsal, Stage, rehearse, season_to_repeat
 from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.forecaster import as_forecaster
@@ -59,7 +60,9 @@ class SeriesJudge:
         asked = whole.recipe.baseline
         self.codings = [] if asked == "none" else [with_baseline(whole)]
         is_left_open = asked == "auto" and not whole.recipe.seasons and whole.recipe.coding in ("auto", "plain")
-        if asked == "none" or is_left_open:
+        baseline = self.codings[0].baseline if self.codings else None
+        # Without the baseline, no network can see a season that is longer than its lags.
+        if baseline is None or (is_left_open and max(baseline.periods, default=0) <= baseline.lags[-1]):
             self.codings.append(with_bounds(whole))
         self._season = season_to_repeat(self.codings[0])
         self._checkpoint = checkpoint
@@ -137,7 +140,9 @@ class SeriesJudge:
 def judged_rows(folds: Folds) -> list[Indices]:
     """The data set's rows in each judged fold. A long series' folds are thinned out, but a forecast needs every row."""
     training = folds.dataset.split.training
-    return [training[rows[0] : rows[-1] + 1][-_MOST_ROWS_OF_A_FOLD:] for rows in folds.held[-_JUDGED_FOLDS:]]
+    first = rows_to_learn_first(~np.isnan(folds.y))
+    judged = [training[max(rows[0], first) : rows[-1] + 1] for rows in folds.held[-_JUDGED_FOLDS:]]
+    return [rows[-_MOST_ROWS_OF_A_FOLD:] for rows in judged if len(rows)]
 
 
 def prefers_plain(gain_of_correcting: float, gain_of_plain: float) -> bool:

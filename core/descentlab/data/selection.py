@@ -19,7 +19,7 @@ from descentlab.data.recipe import Recipe
 from descentlab.data.repeats import Repeats, find_repeats
 from descentlab.data.roles import Role
 from descentlab.data.series import Timeline, any_lag, known_within, timeline, unbroken
-from descentlab.data.splits import Split, part_names, split_by_names, split_by_shares, split_keys
+from descentlab.data.splits import Split, part_names, rows_to_learn_first, split_by_names, split_by_shares, split_keys
 from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
@@ -134,7 +134,11 @@ def select_rows(table: Table, recipe: Recipe) -> Selection:
         if count := int(gaps[rows].sum()):
             sieve.notes.append(f"“{target.name}” is missing in {counted(count, 'row')}, which still train the others.")
     keys, repeats = _keys(table, by_role, recipe, order[rows])
-    split = split_by_shares(keys, recipe.validation, recipe.test) if names is None else split_by_names(names[rows])
+    shares = recipe.validation, recipe.test
+    if line and 0 < sum(shares) < 1:
+        room = (1 - rows_to_learn_first(~lacking.T[rows]) / len(rows)) / sum(shares)
+        shares = (room * recipe.validation, room * recipe.test) if room < 1 else shares
+    split = split_by_shares(keys, *shares) if names is None else split_by_names(names[rows])
     if names is not None and len(split.test) and not line:
         sieve.notes += _parted_repeats(keys, split)
         learnt = split.pooled().training  # Test rows must not decide which of these are repeats.

@@ -70,6 +70,13 @@ def split_by_shares(keys: Keys, validation: float, test: float) -> Split:
     return Split(training, held, (("Test", tested),) if n_test else ())
 
 
+def rows_to_learn_first(has_target: Mask) -> int:
+    """Of a series' (rows, targets): how many must come before any that is held out, so that a late starter is learnt."""
+    middles = (has_target.cumsum(axis=0) <= has_target.sum(axis=0) // 2).sum(axis=0)
+    late = middles[~has_target[0] & has_target.any(axis=0)]
+    return int(min(late.max(initial=-1) + 1, len(has_target) - 2))
+
+
 def _rows_in_share(share: float, rows: int) -> int:
     """A share that is not zero gets at least one row."""
     return max(1, round(share * rows)) if share else 0

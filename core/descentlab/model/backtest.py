@@ -71,7 +71,10 @@ def rehearse(
         stride += 1
     by_stage = [slots[stage.rows[::stride]] for stage in stages]
     informed, blind = np.concatenate(
-        [_forecasts(stage.model, series, own, steps, checkpoint) for stage, own in zip(stages, by_stage, strict=True)],
+        [
+            forecasts_from(stage.model, series, own, steps, checkpoint)
+            for stage, own in zip(stages, by_stage, strict=True)
+        ],
         axis=1,
     )
     origins = np.concatenate(by_stage)[:, None]
@@ -89,7 +92,9 @@ def periods_for_inputs(model: "Model", series: Series) -> list[float]:
     return sorted({*own, *fitting})
 
 
-def _forecasts(model: "Model", series: Series, origins: Indices, steps: int, checkpoint: Checkpoint) -> Floats:
+def forecasts_from(
+    model: "Model", series: Series, origins: Indices, steps: int, checkpoint: Checkpoint = never_cancel
+) -> Floats:
     """As (2, origins, steps, targets): informed, and blind. An origin is the first slot that is forecast."""
     reach = longest_lag(model)
     slots = origins[:, None] + np.arange(-reach, steps)
@@ -98,7 +103,7 @@ def _forecasts(model: "Model", series: Series, origins: Indices, steps: int, che
         columns[model.inputs[-1].column] = clock.time_at((slots - series.timeline.slots[-1]).astype(float))
     if others := other_inputs(model):
         columns = {name: np.tile(values, (2, 1)) for name, values in columns.items()}
-        last = int(origins[0]) - 1
+        last = int(origins.min()) - 1
         for name, habit in habits_of(series, others, periods_for_inputs(model, series), last).items():
             blind = columns[name][len(origins) :]
             blind[:, reach:] = habit.after(blind[:, [reach - 1]], origins[:, None] - 1 - last, np.arange(1, steps + 1))

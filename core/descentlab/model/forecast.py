@@ -22,7 +22,10 @@ _BAND_REACH = 4.0  # A band may go this many times as far beyond the range that 
 
 
 class Forecast(NamedTuple):
-    """Arrays with a row a step. Without intervals in the model, `low` and `high` are NaN."""
+    """Arrays with a row a step. Without intervals in the model, `low` and `high` are NaN.
+
+    So are all three at a time that the series never has, such as a Sunday.
+    """
 
     times: NDArray[Any]
     values: Floats
@@ -54,8 +57,13 @@ def forecast(
         parts = central, central * np.nan, central * np.nan
     else:
         parts = simulated(model, columns, series_end.known, level, checkpoint)
-    values, low, high = (part[:, 0] if model.flat else part for part in parts)
-    return Forecast(series_end.step.after(series_end.last_time, steps), values, low, high, future.notes)
+    notes = [*(model.outlook.notes if model.outlook else ()), *future.notes]
+    is_closed = np.array(series_end.closed)[np.arange(1, steps + 1) % len(series_end.closed)]
+    if is_closed.any():
+        notes.append("There is no forecast for the times of its cycle at which the series has never had a value.")
+    shown = (np.where(is_closed[:, None], np.nan, part) for part in parts)
+    values, low, high = (part[:, 0] if model.flat else part for part in shown)
+    return Forecast(series_end.step.after(series_end.last_time, steps), values, low, high, tuple(notes))
 
 
 def _own_columns(model: Model, series_end: SeriesEnd, steps: int) -> dict[str, Floats]:

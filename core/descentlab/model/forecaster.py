@@ -1,6 +1,5 @@
 """Gives a series' model what it needs to forecast well: its inputs' habits, and its outlook."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,8 @@ from descentlab.model.habits import habits_of
 from descentlab.model.model import Model
 from descentlab.model.outlook import outlook_of
 from descentlab.model.rolling import other_inputs
-from descentlab.model.series_end import last_known
+from descentlab.model.series_end import closed_times, last_known
+from descentlab.model.surprises import with_surprises
 
 
 def as_forecaster(model: Model, dataset: Dataset, rehearsal: Rehearsal | None) -> Model:
@@ -21,11 +21,12 @@ def as_forecaster(model: Model, dataset: Dataset, rehearsal: Rehearsal | None) -
     last = int(series.timeline.slots[last_known(series, model.targets)])
     habits = habits_of(series, other_inputs(model), periods_for_inputs(model, series), last)
     outlook = rehearsal and outlook_of(model, rehearsal, last - int(series.timeline.slots[0]) + 1)
-    return replace(model, series_end=model.series_end._replace(habits=habits), outlook=outlook)
+    outlook = outlook and with_surprises(outlook, model, series, last)
+    series_end = model.series_end._replace(habits=habits, closed=closed_times(series, model.targets, last))
+    return replace(model, series_end=series_end, outlook=outlook)
 
 
 def rehearsed_on_held_out_rows(model: Model, dataset: Dataset) -> Rehearsal | None:
     """For a single run. None if it held out no rows."""
     held = np.sort(np.r_[dataset.split.validation, dataset.split.test])
-    stages: Sequence[Stage] = [Stage(model, held)]
-    return rehearse(dataset, stages, season_to_repeat(dataset)) if len(held) else None
+    return rehearse(dataset, [Stage(model, held)], season_to_repeat(dataset)) if len(held) else None

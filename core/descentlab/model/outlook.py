@@ -23,6 +23,7 @@ _ERRORS_THAT_COUNT_HALF = 4.0  # So many independent errors count as much as the
 _ALLOWANCE = 24.0  # A short record hides this many values' worth of variance.
 _FREEDOM = 5.0  # Of Student's t. Forecasts' errors have heavy tails, however long the record is.
 _T_PER_DEVIATION = (1 - 2 / _FREEDOM) ** 0.5
+_LEAST_GAIN = 0.01
 _LARGEST_GAIN_SHOWN = 0.99
 _FEWEST_ORIGINS = 3  # An error at a distance is shown only if it is the mean of so many.
 
@@ -53,7 +54,9 @@ class Backtest(NamedTuple):
             return "There were too few values to test forecasts on."
         tested = f"In {counted(self.origins, 'forecast')} of values that it had not seen"
         # A single distance is noisy, so it counts only while the model is also ahead over all those before it.
-        wins = np.flatnonzero((self.errors[:, target] < self.repeating[:, target]) & (own < rival)) + 1
+        wins = (
+            np.flatnonzero((self.errors[:, target] < self.repeating[:, target]) & (own < (1 - _LEAST_GAIN) * rival)) + 1
+        )
         if not len(wins):
             return f"{tested}, the model did not beat {self.rival}."
         reach = int(wins[-1])
@@ -70,6 +73,7 @@ class Outlook(NamedTuple):
     of_inputs: Floats  # What is added by not knowing them.
     length: int  # Of the series.
     backtest: Backtest
+    notes: tuple[str, ...] = ()  # They go with every forecast.
 
     def half_widths(self, steps: int, informed: int, level: float) -> Floats:
         """As (steps, targets), where the other inputs are given for the first `informed` steps."""

@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.data.baseline.clock import calendar_periods
 from descentlab.data.series import Series
 from descentlab.data.time_axis import TimeStep
 from descentlab.data.variables import Variable
 from descentlab.model.habits import Habit
+
+_CYCLES_THAT_SHOW_CLOSING = 3
+_CHANCE_OF_CLOSING = 0.01  # That gaps which fall at random leave some time without a value.
 
 
 class SeriesEnd(NamedTuple):
@@ -21,6 +25,7 @@ class SeriesEnd(NamedTuple):
     columns: dict[str, Floats]
     known: int  # The values up to `last_time`. Any after those are inputs that were given in advance.
     habits: Mapping[str, Habit] = {}  # Of the other inputs, with step 0 at `last_time`. Without one, an input is held.
+    closed: tuple[bool, ...] = (False,)  # A cycle from step 0, which is true where the series never has a value.
 
     @classmethod
     def of(cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable]) -> "SeriesEnd":
@@ -39,6 +44,20 @@ def last_known(series: Series, targets: Sequence[Variable]) -> int:
     """The last row of the timeline that has some target."""
     present = ~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0)
     return int(np.flatnonzero(present)[-1])
+
+
+def closed_times(series: Series, targets: Sequence[Variable], last: int) -> tuple[bool, ...]:
+    """Such as the Sundays of a shop. Step 0 is the slot `last`."""
+    has_value = ~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0)
+    steps = series.timeline.slots[has_value] - last
+    for period in reversed(calendar_periods(series.timeline.step)):
+        cycles = (1 - steps[0]) // period
+        if float(period).is_integer() and cycles >= _CYCLES_THAT_SHOW_CLOSING:
+            is_closed = np.bincount(steps % int(period), minlength=int(period)) == 0
+            gaps = max(1 - len(steps) / ((1 - steps[0]) * (1 - is_closed.mean())), 0.0)
+            if is_closed.any() and period * gaps**cycles < _CHANCE_OF_CLOSING:
+                return tuple(is_closed.tolist())
+    return (False,)
 
 
 def padded(values: Floats, length: int) -> Floats:

@@ -118,6 +118,8 @@ def _against_rivals(assessment: Assessment, part: str, output: int) -> Verdict:
     subject = "this linear model" if assessment.model.is_linear else "the network"
     subject = "the model" if assessment.model.baseline else subject
     where = _place(part).capitalize()
+    if horizon := assessment.dataset.series and assessment.dataset.recipe.horizon:
+        where = f"{'One step' if horizon == 1 else f'{horizon} steps'} ahead, {_place(part)},"
     own = assessment.error(NETWORK, part, output)
     rival = min(_rivals(assessment, part, output), key=lambda rival: rival.error)
     if not own < (1 - CLEAR_GAIN) * rival.error:

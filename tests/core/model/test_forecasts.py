@@ -34,6 +34,13 @@ def growing(count, seed=0):
     return 100 * 1.01**t * (1 + 0.3 * np.sin(2 * np.pi * t / 12)) * (1 + 0.02 * noise(count, seed))
 
 
+def chaos():
+    y = [0.3]
+    for _ in range(303):
+        y.append(3.9 * y[-1] * (1 - y[-1]))
+    return y
+
+
 def covered(found, actual):
     return np.mean((found.low <= actual) & (actual <= found.high))
 
@@ -78,9 +85,7 @@ def test_a_swing_of_no_whole_period_is_no_season():
 
 
 def test_a_chaotic_series_gets_networks():
-    y = [0.3]
-    for _ in range(303):
-        y.append(3.9 * y[-1] * (1 - y[-1]))
+    y = chaos()
     model = dl.autofit(dl.prepare(table(y=np.array(y[:300]))))
     assert model.members
     assert model.forecast(4).values == pytest.approx(y[300:], abs=0.02)
@@ -228,8 +233,50 @@ def test_a_very_long_series_is_tested_many_steps_ahead(monkeypatch):
 
 
 def test_a_search_that_is_stopped_early_offers_only_what_was_backtested():
-    search = Search(dl.prepare(table(y=np.sin(np.arange(300) / 3) ** 3)))
+    search = Search(dl.prepare(table(y=np.array(chaos()))))
     offered = []
     search.run(lambda: offered.append(search.best), small=False)
     assert any(trial.stage == "Shapes" for trial in search.trials)
     assert all(found.model.outlook for found in offered if found)
+
+
+@FITS
+def test_a_shop_that_is_closed_on_sundays_gets_no_sales_for_them(fit, tmp_path):
+    days = np.datetime64("2024-01-01") + np.arange(140)
+    days = days[np.is_busday(days, weekmask="1111110")]
+    fit(dl.prepare(table(Date=days.astype("M8[s]"), y=200 + 5 * noise(120)))).save(tmp_path / "shop.dlmodel")
+    found = dl.load_model(tmp_path / "shop.dlmodel").forecast(14)
+    is_open = np.is_busday(found.times.astype("M8[D]"), weekmask="1111110")
+    assert np.isnan(found.values[~is_open]).tolist() == [True, True]
+    assert found.values[is_open] == pytest.approx(200, abs=8)
+
+
+def test_a_sharp_yearly_peak_comes_again():
+    days = np.arange(np.datetime64("2020-01-01"), np.datetime64("2024-01-01"))
+    is_peak = np.array(["12-18" <= str(day)[5:] <= "12-24" for day in days])
+    y = 200 + 250 * is_peak + 15 * noise(len(days))
+    found = dl.autofit(prepared(y[:-28], "D")).forecast(28)
+    assert np.abs(found.values - y[-28:]).mean() < 35
+
+
+@pytest.mark.parametrize(("count", "factor", "lasts"), [(3, 1.6, True), (1, 0.3, False), (1, 0.3, True)])
+def test_a_surprise_at_the_end_is_named_and_the_band_holds_what_follows(count, factor, lasts):
+    y = 200 + 15 * noise(312)
+    y[300 - count : None if lasts else 300] *= factor
+    found = dl.autofit(prepared(y[:300], "D", {"drop_wild": False})).forecast(12)
+    assert covered(found, y[300:]) > 0.8
+    assert f"far {'above' if factor > 1 else 'below'} what was expected" in found.notes[0]
+    assert not dl.autofit(prepared(y[:290], "D")).forecast(12).notes
+
+
+def test_a_season_that_was_seen_only_once_is_said_to_be_lacking():
+    assert "only from 24 values, and there are 22" in dl.autofit(prepared(growing(22))).forecast(3).notes[-1]
+    assert dl.autofit(prepared(growing(24), settings={"seasons": 12})).baseline.periods == [12]
+
+
+@FITS
+@pytest.mark.parametrize("length", [12, 60])
+def test_a_store_that_starts_late_is_forecast_with_the_others(fit, length):
+    new = np.r_[np.full(400 - length, np.nan), 50 + noise(length, 1)]
+    model = fit(dl.prepare(dated(100 + noise(400), "D", new=new), target=["y", "new"], series=True))
+    assert model.forecast(5).values == pytest.approx(np.tile([50, 100], (5, 1)), abs=3)

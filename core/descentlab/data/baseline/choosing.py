@@ -28,7 +28,7 @@ def with_baseline(whole: Dataset) -> Dataset:
     series = _series(dataset)
     recipe = dataset.recipe
     stretch = Stretch.of(series, dataset.inputs, [target.column for target in dataset.targets], learnt_rows(dataset))
-    check_seasons(recipe, len(stretch.positions))
+    check_seasons(recipe, int(np.ptp(series.timeline.slots)) + 1)
     parts = []
     for i, (target, values) in enumerate(zip(dataset.targets, stretch.targets.T, strict=True)):
         known = values[~np.isnan(values)]

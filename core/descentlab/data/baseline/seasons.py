@@ -12,10 +12,11 @@ from descentlab.common.arrays import Floats
 
 FEWEST_CYCLES = 2
 _MOST_PHASES = 2016  # A week in steps of five minutes. A longer cycle is averaged into so many.
-_MOST_HARMONICS = 170  # All those of a week in half hours.
-# A year of weeks can have sharp features, such as Christmas. In a year of days, more harmonics than these are noise.
+_MOST_HARMONICS = 182  # All those of a year in days, and of a week in half hours.
+# A year of days is smooth, unless its higher harmonics have so many times the power of their noise, as with Christmas.
 _MOST_WEEKS = 60
-_HARMONICS_OF_A_YEAR = 12
+_SMOOTH_HARMONICS = 12
+_SHARP = 1.8
 # Each cycle counts this share of the next. With many cycles, the share that would have predicted best is taken.
 _USUAL_MEMORY = 0.78
 _MEMORIES = 0.5, _USUAL_MEMORY, 0.93, 0.99
@@ -74,14 +75,21 @@ def total(seasons: Sequence[Season], positions: Floats) -> Floats:
 
 
 def merged(seasons: Sequence[Season]) -> tuple[Season, ...]:
-    """One for each period. Seasons of one period have equally many harmonics."""
+    """One for each period."""
     by_period: dict[float, list[Season]] = {}
     for season in seasons:
         by_period.setdefault(season.period, []).append(season)
     return tuple(
-        Season(period, np.sum([each.cosines for each in own], axis=0), np.sum([each.sines for each in own], axis=0))
+        Season(period, _added([each.cosines for each in own]), _added([each.sines for each in own]))
         for period, own in by_period.items()
     )
+
+
+def _added(parts: Sequence[Floats]) -> Floats:
+    added = np.zeros(max(map(len, parts)))
+    for part in parts:
+        added[: len(part)] += part
+    return added
 
 
 def fit_seasons(
@@ -143,12 +151,14 @@ def _fit(values: Floats, positions: Floats, period: float, insist: bool) -> Seas
     effective_cycles = np.mean(totals[seen] ** 2 / np.square(weights[:, seen]).sum(axis=0))
 
     def harmonics(rows: Floats) -> NDArray[Any]:
-        return np.fft.rfft(rows)[..., 1 : _harmonic_count(period) + 1]
+        return np.fft.rfft(rows)[..., 1 : min(int(period) // 2, _MOST_HARMONICS) + 1]
 
     amplitudes = harmonics(pattern)
     powers = np.abs(amplitudes) ** 2
     scatter = np.abs(harmonics(np.where(known, cycles - pattern, 0))) ** 2
     noises = np.average(scatter, axis=0, weights=weights.mean(axis=1)) / max(effective_cycles - 1, 0.3)
+    if _is_smooth(period, powers, noises):
+        amplitudes, powers, noises = (each[:_SMOOTH_HARMONICS] for each in (amplitudes, powers, noises))
     noises = (noises + noises.mean()) / 2
     is_real = powers.sum() > _REAL_IN_ALL * noises.sum() or (powers > _REAL_IN_ONE * noises).any()
     if not (powers.any() and (is_real or insist)):
@@ -162,10 +172,10 @@ def _fit(values: Floats, positions: Floats, period: float, insist: bool) -> Seas
     return Season(period, amplitudes.real, -amplitudes.imag)
 
 
-def _harmonic_count(period: float) -> int:
+def _is_smooth(period: float, powers: Floats, noises: Floats) -> bool:
     if float(period).is_integer() or period < _MOST_WEEKS:
-        return min(int(period) // 2, _MOST_HARMONICS)
-    return _HARMONICS_OF_A_YEAR
+        return False
+    return bool(powers[_SMOOTH_HARMONICS:].sum() < _SHARP * noises[_SMOOTH_HARMONICS:].sum())
 
 
 def _trend(values: Floats, width: int) -> Floats:

@@ -21,7 +21,7 @@ def model_1_to_2(document: Document) -> None:
     document["notes"] = []
     document["outlook"] = None
     if document["series"]:
-        document["series"]["habits"] = {}
+        document["series"] |= {"habits": {}, "closed": [False]}
     document["target_scaling"]["kind"] = "standardised"
     names = [variable["column"] for variable in document["inputs"]]
     document["named"] = not all(name in ("x", f"x{i}") for i, name in enumerate(names, start=1))

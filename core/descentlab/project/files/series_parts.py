@@ -38,6 +38,7 @@ def series_end_document(series_end: SeriesEnd) -> Document:
         },
         "known": series_end.known,
         "habits": {name: as_lists(habit) for name, habit in series_end.habits.items()},
+        "closed": series_end.closed,
     }
 
 
@@ -53,7 +54,8 @@ def series_end_from(stored: Any, inputs: Variables, targets: Variables) -> Serie
         raise ValueError("its series lacks the target's own past")
     habits = {name: Habit(vector(own["cycle"]), number(own["persistence"])) for name, own in stored["habits"].items()}
     time_columns = tuple(map(str, stored["time_columns"]))
-    return SeriesEnd(time_columns, str(stored["time_name"]), step, last, columns, known, habits)
+    closed = tuple(map(bool, vector(stored["closed"])))
+    return SeriesEnd(time_columns, str(stored["time_name"]), step, last, columns, known, habits, closed)
 
 
 def baseline_document(baseline: Baseline) -> Document:
@@ -115,7 +117,7 @@ def _season(stored: Any) -> Season:
 
 def outlook_document(outlook: Outlook) -> Document:
     arrays = {name: getattr(outlook, name).tolist() for name in ("distances", "deviations", "of_inputs")}
-    return arrays | {"length": outlook.length, "backtest": as_lists(outlook.backtest)}
+    return arrays | {"length": outlook.length, "backtest": as_lists(outlook.backtest), "notes": outlook.notes}
 
 
 def outlook_from(stored: Any, targets: int) -> Outlook:
@@ -124,4 +126,5 @@ def outlook_from(stored: Any, targets: int) -> Outlook:
     own = stored["backtest"]
     errors, repeating = (array(own[name], (len(own["errors"]), targets)) for name in ("errors", "repeating"))
     backtest = Backtest(errors, repeating, int(own["season"]), int(own["origins"]))
-    return Outlook(distances, deviations, of_inputs, max(int(stored["length"]), 1), backtest)
+    notes = tuple(map(str, stored["notes"]))
+    return Outlook(distances, deviations, of_inputs, max(int(stored["length"]), 1), backtest, notes)

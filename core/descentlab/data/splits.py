@@ -71,7 +71,7 @@ def split_by_shares(keys: Keys, validation: float, test: float) -> Split:
 
 
 def rows_to_learn_first(has_target: Mask) -> int:
-    """Of a series' (rows, targets): how many must come before any that is held out, so that a late starter is learnt."""
+    """Of a series' (rows, targets): how many must not be held out, so that half of a late starter is learnt."""
     middles = (has_target.cumsum(axis=0) <= has_target.sum(axis=0) // 2).sum(axis=0)
     late = middles[~has_target[0] & has_target.any(axis=0)]
     return int(min(late.max(initial=-1) + 1, len(has_target) - 2))

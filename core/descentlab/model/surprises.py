@@ -19,7 +19,7 @@ _LATEST = 5  # Values. A shift that is older has been followed.
 _SURPRISING = 3.0  # In deviations.
 _LEAST_SHARE = 0.3  # Of the backtest's deviations. A rule can fit a very short series by chance.
 # The band must hold a future in which the surprise lasts and one in which it does not, wherever the forecast lies.
-_DEVIATION_PER_SURPRISE = 0.55
+_DEVIATION_PER_SURPRISE = 0.7
 
 
 def with_surprises(outlook: Outlook, model: "Model", series: Series, last: int) -> Outlook:
@@ -35,14 +35,11 @@ def with_surprises(outlook: Outlook, model: "Model", series: Series, last: int) 
         link = model.coding.link_of(i)
         actual = link.apply(series.at(target.column, last + np.arange(1 - count, 1)))
         runs = [actual[-length:] - link.apply(expected[length - 1, :length, i]) for length in range(1, count + 1)]
-        # Each value of a run must be surprising, and on one side.
         usual = _usual_deviations(model, outlook, i, count)
-        sizes = [abs(run.mean()) if abs(np.sign(run).sum()) == len(run) else 0.0 for run in runs]
-        lengths = [len(run) for run, size in zip(runs, sizes, strict=True) if size and _is_surprising(run, usual)]
-        if lengths:
-            length = lengths[-1]
-            deviations[:, i] = np.hypot(deviations[:, i], _DEVIATION_PER_SURPRISE * sizes[length - 1])
-            notes.append(_about_a_surprise(target.name, length, runs[length - 1][0] > 0))
+        if surprising := [run for run in runs if _is_surprising(run, usual)]:
+            longest = surprising[-1]
+            deviations[:, i] = np.hypot(deviations[:, i], _DEVIATION_PER_SURPRISE * longest.mean())
+            notes.append(_about_a_surprise(target.name, len(longest), longest[0] > 0))
     return outlook._replace(
         deviations=deviations, notes=(*notes, *_about_unseen_seasons(model, series, outlook.length))
     )
@@ -52,12 +49,12 @@ def _usual_deviations(model: "Model", outlook: Outlook, target: int, count: int)
     """The backtest's have been swollen by the surprise itself, so a baseline's own noise is taken if that is less."""
     deviations = outlook.deviations[:count, target]
     noise = model.baseline.targets[target].rule.noise if model.baseline else np.inf
-    usual: Floats = deviations * min(noise / deviations[0], 1.0)
-    return np.maximum(usual, _LEAST_SHARE * deviations)
+    return deviations * float(np.clip(noise / deviations[0], _LEAST_SHARE, 1.0))
 
 
 def _is_surprising(misses: Floats, usual: Floats) -> bool:
-    return bool((np.abs(misses) > _SURPRISING * usual[: len(misses)]).all())
+    """Each value must be, and on the same side."""
+    return bool((misses * np.sign(misses[0]) > _SURPRISING * usual[: len(misses)]).all())
 
 
 def _about_a_surprise(name: str, count: int, is_above: bool) -> str:

@@ -146,7 +146,8 @@ def test_the_band_allows_for_an_input_that_is_not_given():
     # Far ahead, the input's deviation is 1 / 0.6, and the band reaches about two of those to each side.
     assert (blind.high - blind.low)[-1] == pytest.approx(4 * 5 / 0.6, rel=0.3)
     assert (typed.high - typed.low)[-1] > 20
-    assert not model.forecast(20, inputs={"Outdoor": "1.5"}).notes
+    assert "not given" in " ".join(typed.notes)
+    assert "not given" not in " ".join(model.forecast(20, inputs={"Outdoor": "1.5"}).notes)
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,9 @@ def prepare(
     named = {role: [names] if isinstance(names, str) else names for role, names in given.items() if names is not None}
     guessed: dict[str, Role] = {column.name: "ignored" for column in table.columns}
     guessed |= {column.name: role for column, role in zip(unweighted.columns, guess.roles, strict=True)}
-    roles = _roles(guessed, named, series)
+    # A series that stands beside the target, in a spread or a published table, is no better known in the future.
+    was_input = any(guessed.get(name) == "input" for name in named.get("target", ()))
+    roles = _roles(guessed, named, keeps_old_target=not series or (was_input and not isinstance(table, SpreadTable)))
     recipe = Recipe(
         roles=with_usual_roles(table, roles) if inputs is None else roles,
         excluded=excluded,
@@ -160,10 +162,12 @@ def _without(table: Table, names: str | Sequence[str] | None) -> Table:
     return replace(table, columns=tuple(c for c in table.columns if c.name not in left_out) or table.columns)
 
 
-def _roles(guessed: Mapping[str, Role], named: Mapping[Role, Sequence[str]], series: bool) -> tuple[Role, ...]:
+def _roles(
+    guessed: Mapping[str, Role], named: Mapping[Role, Sequence[str]], *, keeps_old_target: bool
+) -> tuple[Role, ...]:
     """Naming the columns of a role takes that role from all others."""
     roles: dict[str, Role] = {name: "ignored" if role in named else role for name, role in guessed.items()}
-    if "target" in named and "input" not in named and not series:
+    if "target" in named and "input" not in named and keeps_old_target:
         # The column that was guessed to be the target is then an ordinary one.
         roles |= {name: "input" for name, role in guessed.items() if role == "target"}
     seen: set[str] = set()

@@ -2,19 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from descentlab.common.errors import DataError
 from descentlab.data.leaks import is_made_from, sources_of
 from descentlab.data.recipe import Recipe
-from descentlab.data.roles import Role
+from descentlab.data.roles import SHORTEST_SERIES, Role, follows_its_past
 from descentlab.data.series import timeline
 from descentlab.data.spread_table import SpreadTable
 from descentlab.reading.table import Column, Table
-
-# As when roles are first guessed, a series has this many rows, and this correlation with its previous value.
-_SHORTEST_SERIES = 30
-_SMOOTH = 0.7
 
 
 def with_target(table: Table, recipe: Recipe, target: Column) -> Recipe:
@@ -52,11 +46,8 @@ def _follows_its_past(target: Column, times: list[Column]) -> bool:
     if target.kind != "number":
         return False
     try:
-        values = target.values[timeline(times, len(target.values), ~target.missing).order]
+        line = timeline(times, len(target.values), ~target.missing)
     except DataError:
         return False
-    values = values[~np.isnan(values)]
-    if len(values) < _SHORTEST_SERIES:
-        return False
-    with np.errstate(all="ignore"):
-        return bool(np.asarray(np.corrcoef(values[1:], values[:-1]))[0, 1] > _SMOOTH)
+    is_long_enough = (~target.missing[line.order]).sum() >= SHORTEST_SERIES
+    return bool(is_long_enough) and follows_its_past(target.values[line.order], line.slots, line.step)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from descentlab.common.arrays import Mask
+from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.errors import DataError
+from descentlab.data.baseline.clock import calendar_periods
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.spread_table import SpreadTable
-from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
+from descentlab.data.time_axis import TimeAxis, TimeStep, calendar_part, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
 
@@ -78,6 +78,11 @@ _LEAST_SHARE_OF_NEW_TIMES = 0.6
 SHORTEST_SERIES = 30
 # A target is smooth if it is correlated this much with its previous value.
 _SMOOTH = 0.7
+# It is seasonal if it is correlated this much with its value a season before, and by this many standard errors.
+_SEASONAL = 0.5
+_CLEAR_OF_CHANCE = 3.5
+# One empty cell at the end may be a gap like any other.
+_FEWEST_FUTURE_ROWS = 2
 # Where no column is the time, more evidence is needed: a long record of a few inputs, all of them smoother still.
 _SHORTEST_UNTIMED_SERIES = 100
 _MOST_UNTIMED_INPUTS = 3
@@ -124,10 +129,11 @@ def guess_roles(table: Table) -> Guess:
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
     leads = published or (axis is not None and _is_smooth(measures[0], axis))
-    targets = _targets(measures, table, leads=leads)
+    awaited = None if published or axis is None else _awaited(measures, axis)
+    targets = [awaited] if awaited else _targets(measures, table, leads=leads)
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
-    series = _is_series(targets[0], inputs, timing, axis, labels)
+    series = awaited is not None or _is_series(targets[0], inputs, timing, axis, labels)
     if not series:
         # The hour or the year explains a value like any other number, and so may a count, for want of more.
         inputs += [column for column in timing if column.kind != "time"]
@@ -320,6 +326,24 @@ def _starts_with_repeats(columns: tuple[Column, ...]) -> bool:
     return len(times) < _LEAST_SHARE_OF_NEW_TIMES * len(known)
 
 
+def _awaited(measures: list[Column], axis: TimeAxis) -> Column | None:
+    """The number that alone is empty in the latest rows, which give the future of the other columns."""
+    order = _in_time_order(axis)
+    empty = [column for column in measures if column.missing[order[-_FEWEST_FUTURE_ROWS:]].all()]
+    if len(empty) != 1 or empty[0].kind != "number":
+        return None
+    column = empty[0]
+    # Beside a column that is called the target, it is an input whose record has stopped.
+    names = (words_of(other.name) for other in measures if other is not column)
+    if any(name == "y" or _SURE_TARGET.fullmatch(name) for name in names):
+        return None
+    known = np.flatnonzero(~column.missing[order])
+    if len(known) < SHORTEST_SERIES:
+        return None
+    # A column that has had such gaps before may just be in another.
+    return column if len(order) - known[-1] > np.diff(known).max() else None
+
+
 def _targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
     """The columns to predict. With no telling name, `leads` says that the first number is likelier than the last."""
     numbers = [column for column in measures if column.kind == "number"]
@@ -369,7 +393,8 @@ def _is_series(
     if len(values) < SHORTEST_SERIES:
         return False
     if axis is not None:
-        return _is_smooth(target, axis)
+        order = _in_time_order(axis)
+        return follows_its_past(values[order], axis.slots[order], axis.step)
     return _responds_after_a_delay(target, inputs)
 
 
@@ -392,23 +417,43 @@ def _responds_after_a_delay(target: Column, inputs: list[Column]) -> bool:
     return delayed > max(_CLOSE_RESPONSE, now + _GAIN_FROM_DELAY)
 
 
-def _moves_one_way(values: NDArray[np.float64]) -> bool:
+def _moves_one_way(values: Floats) -> bool:
     directions = np.sign(np.diff(values[~np.isnan(values)]))
     return len(np.unique(directions)) <= 1
 
 
-def _smoothness(values: NDArray[np.float64]) -> float:
+def _smoothness(values: Floats) -> float:
     return _correlation(values[1:], values[:-1])
 
 
-def _is_smooth(column: Column, axis: TimeAxis) -> bool:
-    if column.kind != "number":
-        return False
+def _in_time_order(axis: TimeAxis) -> Indices:
     order = np.argsort(axis.slots, kind="stable")
-    return _smoothness(column.values[order[axis.slots[order] >= 0]]) > _SMOOTH
+    return order[axis.slots[order] >= 0]
 
 
-def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
+def _is_smooth(column: Column, axis: TimeAxis) -> bool:
+    return column.kind == "number" and _smoothness(column.values[_in_time_order(axis)]) > _SMOOTH
+
+
+def follows_its_past(values: Floats, slots: Indices, step: TimeStep) -> bool:
+    """Whether values in time order are like those of a step before, or of a day, a week or a year before."""
+    known = ~np.isnan(values)
+    values, slots = values[known], slots[known]
+    if _smoothness(values) > _SMOOTH:
+        return True
+    return any(_recurs(values, slots, round(period)) for period in calendar_periods(step))
+
+
+def _recurs(values: Floats, slots: Indices, lag: int) -> bool:
+    earlier = np.searchsorted(slots, slots - lag)
+    paired = slots[earlier] == slots - lag
+    pairs = int(paired.sum())
+    if pairs < lag:  # A season shows only in two cycles or more.
+        return False
+    return bool(_correlation(values[paired], values[earlier[paired]]) > max(_SEASONAL, _CLEAR_OF_CHANCE / pairs**0.5))
+
+
+def _correlation(first: Floats, second: Floats) -> float:
     stride = (len(first) // _SAMPLE) | 1  # It is odd, so as not to keep step with a cycle.
     pairs = np.stack([first[::stride], second[::stride]])
     pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]

@@ -6,6 +6,9 @@ from numpy.testing import assert_array_equal
 
 import descentlab as dl
 from descentlab.data.months import stack_months
+from descentlab.data.prepare import pooled
+from descentlab.data.recipe import Recipe
+from descentlab.data.retargeting import with_target
 from descentlab.data.roles import guess_roles
 from descentlab.reading.table import Column, Table
 
@@ -124,3 +127,51 @@ def test_months_are_stacked_in_time_order():
 )
 def test_a_telling_word_counts_only_as_the_subject_of_a_name(columns, roles):
     assert " ".join(guess_roles(table_of(**columns)).roles) == roles
+
+
+def shop(**changes):
+    random = np.random.default_rng(1)
+    sales = 100 + 40 * (ROW % 7 == 5) + random.normal(0, 5, N)
+    return table_of(**{"Date": DAYS, "Price": random.uniform(4, 6, N), "Promo": COLOURS, "Sales": sales} | changes)
+
+
+def test_the_number_that_is_empty_in_the_latest_rows_is_forecast():
+    sales = np.where(ROW < N - 14, noise(), np.nan)
+    guess = guess_roles(shop(Sales=sales))
+    assert (guess.roles, guess.series) == (("time", "input", "input", "target"), True)
+    newest_first = guess_roles(shop(Date=DAYS[::-1], Sales=sales[::-1]))
+    assert newest_first == guess
+
+
+def test_a_gap_in_an_input_is_not_taken_for_the_future():
+    assert guess_roles(shop(Price=np.where(ROW % 20 < 17, noise(), np.nan))).roles[-1] == "target"
+    assert guess_roles(shop(Price=np.where(ROW < N - 14, noise(), np.nan), Target=noise())).roles[-1] == "target"
+
+
+def test_a_weekly_cycle_makes_a_series():
+    assert guess_roles(shop()).series
+    assert not guess_roles(shop(Sales=noise())).series
+    table = shop()
+    recipe = Recipe(roles=("time", "target", "input", "input"))
+    assert with_target(table, recipe, table["Sales"]).series
+
+
+def test_the_guessed_target_of_a_series_stays_an_input_unless_it_is_published():
+    assert dl.prepare(shop(), target="Price").recipe.roles == ("time", "target", "input", "input")
+    published = table_of(Date=DAYS, Total=WAVE, North=WAVE + noise(), Observations=noise())
+    assert dl.prepare(published, target="North").recipe.roles == ("time", "ignored", "target", "ignored")
+
+
+def test_a_column_of_one_word_and_blanks_is_ignored_with_a_note():
+    data = dl.prepare(shop(Promo=np.where(ROW % 9 == 0, "yes", "")))
+    for notes in (data.notes, pooled(data).notes):
+        assert sum(note.startswith("Column 3 is ignored") for note in notes) == 1
+    assert "is ignored" not in " ".join(dl.prepare(shop(Promo=np.full(N, "yes"))).notes)
+
+
+def test_a_series_says_when_its_dates_are_not_used():
+    days = DAYS[0] + np.random.default_rng(0).integers(1, 12, N).cumsum().astype("m8[D]")
+    data = dl.prepare(table_of(Date=days, Sales=WAVE))
+    for notes in (data.notes, pooled(data).notes):
+        assert sum("The dates are not used" in note for note in notes) == 1
+    assert "dates are not used" not in " ".join(dl.prepare(shop()).notes)

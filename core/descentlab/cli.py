@@ -253,7 +253,8 @@ def _print_scores(assessment: "Assessment") -> None:
             print(f"{target.name!r}, {part.lower()}: {figures}")
         _say(f"{headline(assessment, output)}.", verdict(assessment, output).words)
         if outlook := assessment.model.outlook:
-            _say(outlook.backtest.verdict(output))
+            whose = f"{target.name}: " if len(assessment.dataset.targets) > 1 else ""
+            _say(whose + outlook.backtest.verdict(output))
 
 
 def _train(data: "Dataset", seed: int, settings: dict[str, Any]) -> "Assessment":

@@ -62,7 +62,15 @@ def test_a_series_is_forecast(plant, capsys):
     capsys.readouterr()
     assert main(["predict", "plant.dlmodel", "--steps", "2"]) == 0
     year, level = capsys.readouterr().out.splitlines()[2].split(",")[:2]
-    assert (float(year), float(level)) == pytest.approx((2001, np.sin(50.5)), abs=1e-4)
+    assert (year, float(level)) == ("2001", pytest.approx(np.sin(50.5), abs=1e-4))
+
+
+def test_each_backtest_names_its_target(plant, capsys):
+    plant.write_text("Year,A,B\n" + "".join(f"{1900 + i},{np.sin(i / 2)},{np.cos(i / 3)}\n" for i in range(60)))
+    assert main(["fit", "plant.csv", "--target", "A", "B", "--series", "--small"]) == 0
+    said = capsys.readouterr().err
+    assert "A: In " in said
+    assert "B: In " in said
 
 
 @pytest.fixture

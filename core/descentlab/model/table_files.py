@@ -51,10 +51,11 @@ def check_table_name(path: Path) -> None:
 def write_csv(table: Table, file: IO[str], line_end: str = "\r\n") -> None:
     # The csv module looks at every character of every cell, which takes longer than reading and predicting.
     file.write(",".join(_as_csv([column.name for column in table.columns])) + line_end)
+    are_whole = [column.kind == "number" and _is_whole(column) for column in table.columns]
     for columns in _chunks(table):
         texts = [
-            ["" if number is None else repr(number) for number in cells] if column.kind == "number" else _as_csv(cells)
-            for column, cells in zip(table.columns, columns, strict=True)
+            _as_numbers(cells, is_whole) if column.kind == "number" else _as_csv(cells)
+            for column, cells, is_whole in zip(table.columns, columns, are_whole, strict=True)
         ]
         file.write(line_end.join(map(",".join, zip(*texts, strict=True))) + line_end)
 
@@ -70,6 +71,16 @@ def as_written(value: object) -> str:
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
         return f"-{clock}" if value < timedelta() else clock
     return "" if value is None else str(value)
+
+
+def _is_whole(column: Column) -> bool:
+    return bool(((column.values.round() == column.values) | column.missing).all())
+
+
+def _as_numbers(cells: list[Any], is_whole: bool) -> list[str]:
+    """A column of whole numbers, such as years, has no decimals."""
+    texts = ["" if number is None else repr(number) for number in cells]
+    return [text.removesuffix(".0") for text in texts] if is_whole else texts
 
 
 def _as_csv(cells: list[Any]) -> list[str]:

@@ -27,6 +27,7 @@ from descentlab.common.errors import OptionError
 from descentlab.common.files import write_atomically
 from descentlab.export.naming import Naming
 from descentlab.model.model import Model
+from descentlab.model.predictions import ForecastPlan
 
 # By suffix: the name that users see, and the module whose `render` writes it.
 TARGETS = {
@@ -40,15 +41,17 @@ TARGETS = {
 }
 
 
-def export(model: Model, path: Path, *, name: str | None = None) -> None:
+def export(model: Model, path: Path, *, name: str | None = None, plan: ForecastPlan | None = None) -> None:
     """Write the model in the form that the suffix names.
 
     In C and Fortran, `name` goes before every global name, so that several models can be in one program:
-    "pump" gives `pump_predict`. The other forms have no use for it.
+    "pump" gives `pump_predict`. The other forms have no use for it. `plan` is for a workbook's forecast.
     """
     if (suffix := path.suffix.lower()) not in TARGETS:
         raise OptionError(f"Cannot export to “{path.name}”. The name must end in one of {', '.join(TARGETS)}.")
     _, printer = TARGETS[suffix]
-    content = import_module(f"{__name__}.{printer}").render(model, Naming(path.stem, name))
+    render = import_module(f"{__name__}.{printer}").render
+    naming = Naming(path.stem, name)
+    content = render(model, naming, plan) if suffix == ".xlsx" else render(model, naming)
     with write_atomically(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)

@@ -20,6 +20,7 @@ from descentlab.export.excel_forecast import add_forecast
 from descentlab.export.excel_sheets import Facts
 from descentlab.export.naming import Naming
 from descentlab.model.model import Model
+from descentlab.model.predictions import ForecastPlan
 
 _MAX_ROWS = 1_048_576  # Excel's limit.
 _TALLEST_HEADING = 120  # In points. The headings are frozen, and must leave room for the rows.
@@ -41,12 +42,12 @@ _INSTRUCTIONS = (
 )
 
 
-def render(model: Model, naming: Naming) -> bytes:
+def render(model: Model, naming: Naming, plan: ForecastPlan | None = None) -> bytes:
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         looks = Looks(book)
         if model.series_end:
-            add_forecast(book, model, looks)
+            add_forecast(book, model, looks, plan or ForecastPlan(None, USUAL_LEVEL, {}))
         sheet = book.add_worksheet("Predict")
         about = book.add_worksheet("Model")
         facts = Facts(book, looks, model.inputs)

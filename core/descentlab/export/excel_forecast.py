@@ -7,9 +7,8 @@ import numpy as np
 from descentlab.data.variables import encode
 from descentlab.export.description import title
 from descentlab.export.excel_cells import DAYS_BEFORE_1970, Looks, height_for, write_text
-from descentlab.export.excel_columns import USUAL_LEVEL
 from descentlab.model.model import Model
-from descentlab.model.predictions import forecast_table
+from descentlab.model.predictions import ForecastPlan, forecast_table, input_columns, inputs_ahead
 from descentlab.reading.table import Column, Table
 
 _FEWEST_STEPS = 12
@@ -29,13 +28,16 @@ _FORECAST_LINE = {"color": "#1F5FA8", "width": 2}
 _BAND_LINE = {"color": "#8FB3DC", "width": 1, "dash_type": "dash"}
 
 
-def add_forecast(book: Any, model: Model, looks: Looks) -> None:
-    table = forecast_table(model, model.forecast(_steps(model), USUAL_LEVEL), USUAL_LEVEL)
+def add_forecast(book: Any, model: Model, looks: Looks, plan: ForecastPlan) -> None:
+    steps = plan.steps or _steps(model)
+    table = forecast_table(model, model.forecast(steps, plan.level, inputs=plan.inputs), plan.level)
+    inputs = input_columns(model, inputs_ahead(model, steps, plan.inputs)) if plan.inputs else []
+    columns = [*table.columns, *inputs]
     sheet = book.add_worksheet("Forecast")
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    last_column = len(table.columns) + _CHART_COLUMNS
+    last_column = len(columns) + _CHART_COLUMNS
     sheet.set_column(0, last_column, _COLUMN_WIDTH)
     write_text(sheet, 0, 0, title(model), looks.title)
     sentences = [_FIXED, *_verdicts(model), *table.notes]
@@ -44,17 +46,28 @@ def add_forecast(book: Any, model: Model, looks: Looks) -> None:
         write_text(sheet, row, 0, sentence, looks.paragraph)
         sheet.set_row(row, height_for(sentence, _COLUMN_WIDTH * last_column))
     top = len(sentences) + 2
-    sheet.set_row(top, max(height_for(column.name, _LETTERS_IN_A_LINE) for column in table.columns))
-    for position, column in enumerate(table.columns):
+    sheet.set_row(top, max(height_for(column.name, _LETTERS_IN_A_LINE) for column in columns))
+    for position, column in enumerate(columns):
         write_text(sheet, top, position, column.name, looks.heading_at_right)
     time_pattern = _write_times(book, sheet, top + 1, table.columns[0])
     for i, target in enumerate(model.targets):
         positions = _columns_of(model, table, i)
         for position in positions:
             look = looks.of_result(target, model.coding.link_of(i), bold=position == positions[0])
-            sheet.write_column(top + 1, position, table.columns[position].values.tolist(), look)
+            sheet.write_column(top + 1, position, _numbers(table.columns[position]), look)
         chart = _chart(book, top, len(table.columns[0].values), positions, time_pattern)
-        sheet.insert_chart(top + 1 + i * _CHART_ROWS, len(table.columns), chart, {"x_offset": 20})
+        sheet.insert_chart(top + 1 + i * _CHART_ROWS, len(columns), chart, {"x_offset": 20})
+    for position, column in enumerate(inputs, start=len(table.columns)):
+        if column.kind == "number":
+            sheet.write_column(top + 1, position, _numbers(column))
+        else:
+            for row, word in enumerate(column.values, start=top + 1):
+                write_text(sheet, row, position, word, None)
+
+
+def _numbers(column: Column) -> list[float | None]:
+    """A step that has no value gets an empty cell, and not an error."""
+    return [None if np.isnan(value) else value for value in column.values.tolist()]
 
 
 def _steps(model: Model) -> int:

@@ -1,7 +1,8 @@
 """Tables of predictions: for new rows, beside their own columns, and for a forecast."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,9 @@ from descentlab.data.variables import Variable
 from descentlab.model.diagnostics import outputs_of
 from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag, Flags
 from descentlab.model.forecast import Forecast
+from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
+from descentlab.model.rolling import other_inputs
 from descentlab.model.rows.reading import read_rows
 from descentlab.reading.table import Column, Table
 from descentlab.reading.verbatim import Cells
@@ -127,3 +130,30 @@ def forecast_table(model: Model, found: Forecast, level: float) -> Table:
         for side, bounds in (("low", low), ("high", high)) if model.spreads else ():
             columns.append(Column(f"{whose}{100 * level:g}% {side}", "number", bounds[:, i]))
     return Table(tuple(columns), "Forecast", found.notes)
+
+
+class ForecastPlan(NamedTuple):
+    """The forecast that a person has asked for."""
+
+    steps: int | None  # None leaves it to whatever shows the forecast.
+    level: float
+    inputs: Mapping[str, Sequence[str]]  # As they were typed, for the first steps.
+
+
+def inputs_ahead(model: Model, steps: int, given: Mapping[str, Sequence[str]]) -> dict[str, Floats]:
+    """The other inputs for each step, as they were given or assumed."""
+    assert model.series_end is not None
+    columns = future_inputs(model, steps, given).columns
+    return {name: values[model.series_end.known :] for name, values in columns.items()}
+
+
+def input_columns(model: Model, inputs: Mapping[str, Floats]) -> list[Column]:
+    """What `inputs_ahead` gave, to stand beside the forecast."""
+    return [_as_column(variable, inputs[variable.column]) for variable in other_inputs(model)]
+
+
+def _as_column(variable: Variable, raw: Floats) -> Column:
+    if variable.kind == "number":
+        return Column(variable.column, "number", raw, variable.unit)
+    words = [variable.show(value) if value >= 0 else "" for value in raw.tolist()]
+    return Column(variable.column, "text", np.array(words, dtype=object))

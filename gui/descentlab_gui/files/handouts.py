@@ -47,6 +47,7 @@ class Handouts(QObject):
         workspace = self._workspace
         offered = self._view("Model").current_model()
         models = self._view("Model").models
+        request = self._view("Model").forecast_request
         opened = OpenData.of(workspace)
         entries = [] if only_model else [entry for entry in workspace.shown if entry.run.history.length]
         race_view = None if only_model else self._race_view()
@@ -74,7 +75,11 @@ class Handouts(QObject):
             workspace.tell(f"Saved {path.name}.")
 
         workspace.tell(f"Making {path.name}…")
-        self.job.start(lambda checkpoint: offered and ModelFindings.of(offered, models, opened, checkpoint), write)
+        self.job.start(
+            lambda checkpoint: offered and ModelFindings.of(offered, models, opened, request, checkpoint),
+            write,
+            lambda error: self.problem.emit(dialogs.not_saved(path, error), []),
+        )
 
     def _race_view(self) -> Any:
         """The Compare view, if the race that it shows is on the open data."""

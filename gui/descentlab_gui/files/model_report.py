@@ -23,6 +23,7 @@ from descentlab_gui.views.model import error_pictures as errors
 from descentlab_gui.views.model import side_by_side
 from descentlab_gui.views.model.accuracy import DECIDED_ELSEWHERE, pictures
 from descentlab_gui.views.model.effect_pictures import effect_picture, has_one_curve
+from descentlab_gui.views.model.forecasting import ForecastRequest
 from descentlab_gui.views.model.inputs import free_inputs
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
 from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
@@ -55,7 +56,12 @@ class ModelFindings(NamedTuple):
 
     @classmethod
     def of(
-        cls, offered: OfferedModel, models: Sequence[OfferedModel], opened: OpenData, checkpoint: Checkpoint
+        cls,
+        offered: OfferedModel,
+        models: Sequence[OfferedModel],
+        opened: OpenData,
+        request: ForecastRequest,
+        checkpoint: Checkpoint,
     ) -> "ModelFindings | None":
         """This is for a worker thread. None for a model from a file that cannot be scored on the open table."""
         shown = offered.shown(opened, checkpoint)
@@ -68,7 +74,9 @@ class ModelFindings(NamedTuple):
                 if len(comparison.entrants) > 1:
                     comparisons[output] = comparison
         if shown.model.series_end:
-            return cls(offered, shown, None, comparisons, ForecastFindings.of(shown, checkpoint))
+            return cls(
+                offered, shown, None, comparisons, ForecastFindings.of(shown, request.plan(shown.model), checkpoint)
+            )
         return cls(offered, shown, importance(shown.assessment.dataset, shown.model, checkpoint), comparisons)
 
     @property

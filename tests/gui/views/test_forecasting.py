@@ -1,5 +1,6 @@
 import csv
 
+import openpyxl
 import pytest
 from driving import until
 from PySide6.QtCore import Qt
@@ -185,3 +186,33 @@ def test_the_report_of_a_series_holds_its_forecast(lab, tmp_path):
         assert part in text
     for part in ("[t-", "Valid range", "cannot use"):
         assert part not in text
+
+
+def test_the_report_and_the_workbook_hold_the_forecast_of_the_page(lab, tmp_path):
+    page = fitted(lab, write_demand(tmp_path / "demand.csv"))
+    lab.type("Steps ahead", "30")
+    lab.settle()
+    lab.click_cell(page.future, 0, 0)
+    type_into(lab, page.future, "77")
+    assert "outside its training range" in page.warning.message.text()
+    assert "outside" not in page.notes.message.text()
+    path = lab.will_choose(tmp_path / "report.html")
+    lab.click("Report…")
+    until(path.exists)
+    text = path.read_text("utf-8")
+    for part in (f"{values(page)[0]:.5g}", ">77<", "2021-05-10", "outside its training range"):
+        assert part in text
+    view = lab.window.view("Model")
+    excel = next(action for action in view.formats.actions() if ".xlsx" in action.text())
+    path = lab.will_choose(tmp_path / "demand.xlsx")
+    excel.trigger()
+    until(path.exists)
+    rows = list(openpyxl.load_workbook(path)["Forecast"].values)[-30:]
+    assert [row[1] for row in rows] == pytest.approx(values(page))
+    assert rows[0][4] == 77
+    lab.click_cell(page.future, 0, 0)
+    type_into(lab, page.future, "mild")
+    path = lab.will_choose(tmp_path / "wrong.xlsx")
+    excel.trigger()
+    until(view.problem.isVisible)
+    assert "wrong.xlsx was not saved" in view.problem.message.text()

@@ -24,6 +24,12 @@ _LONGEST_SEASON_SHOWN = 200  # A week of hours is, and a year of days is not.
 _LONGEST_SEASON_SHOWN_TWICE = 48
 
 
+def warnings_and_notes(found: Forecast) -> tuple[list[str], list[str]]:
+    """A value that the model has never seen may be a slip, and must not be lost among the routine notes."""
+    warnings = [note for note in found.notes if "outside its training range" in note]
+    return warnings, [note for note in found.notes if note not in warnings]
+
+
 def usual_steps(model: Model) -> int:
     """One or two of the longest short season, but no more than half of a short series."""
     periods = model.baseline.periods if model.baseline else []

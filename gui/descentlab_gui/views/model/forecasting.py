@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtCore import Qt
 
 from descentlab.common.arrays import Floats
@@ -13,13 +12,11 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.options import Options, option
 from descentlab.common.wording import counted
 from descentlab.data.prepare import keeps_test_rows
-from descentlab.data.variables import Variable
 from descentlab.model.forecast import MAX_STEPS, Forecast, forecast
-from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
-from descentlab.model.predictions import forecast_table
+from descentlab.model.predictions import ForecastPlan, forecast_table, input_columns, inputs_ahead
 from descentlab.model.rolling import other_inputs
-from descentlab.reading.table import Column, Table
+from descentlab.reading.table import Table
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.state.jobs import Job
@@ -31,8 +28,9 @@ from descentlab_gui.views.model.forecast_pictures import (
     forecast_picture,
     unlearnt_rows,
     usual_steps,
+    warnings_and_notes,
 )
-from descentlab_gui.views.model.future_grid import FutureGrid
+from descentlab_gui.views.model.future_grid import FutureGrid, Typed, given_of
 from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.predict import LEVELS
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
@@ -58,6 +56,21 @@ class _Future(NamedTuple):
     table: Table
 
 
+class ForecastRequest(NamedTuple):
+    """What was typed and chosen on the page, for a report or a workbook."""
+
+    steps: int | None
+    level: float
+    typed: Typed
+
+    def plan(self, model: Model) -> ForecastPlan:
+        if model.series_end is None:
+            return ForecastPlan(None, self.level, {})
+        steps = self.steps or usual_steps(model)
+        given = given_of(self.typed, str(model.series_end.last_time), other_inputs(model), steps)
+        return ForecastPlan(steps if given else self.steps, self.level, given)
+
+
 class ForecastPage(ModelPage):
     def __init__(self, workspace: Workspace, autofit: Callable[[], object]) -> None:
         super().__init__(workspace)
@@ -74,6 +87,7 @@ class ForecastPage(ModelPage):
         self.grid = TableGrid("Forecast values", digits=5)
         self.grid.verticalHeader().hide()  # The times name the rows, and the room is needed.
         self.notes = Notice("notice")
+        self.warning = Notice()
         self.problem = Notice()
         self.save = button("Save…", "The forecast and its inputs, as CSV or as an Excel workbook.", self._save)
         self.plot = Plot(
@@ -89,7 +103,8 @@ class ForecastPage(ModelPage):
         hint.say("Type or paste. Grey is assumed.")
         top = row(label("Future inputs", "title"), (hint, 1), self.clear)
         self._future_card = card("", top, (self.future, 1))
-        values = card("", self.horizon, row((self.level, 1), self.save), self.notes, self.problem, (self.grid, 1))
+        notices = self.warning, self.notes, self.problem
+        values = card("", self.horizon, row((self.level, 1), self.save), *notices, (self.grid, 1))
         plots = column((self.plot, 3), (self.backtest, 2))
         side = column((values, 3), (self._future_card, 2))
         self.setLayout(column(self.verdict, self.unlearnt, (row((plots, 4), (side, 3)), 1), gap=6))
@@ -98,6 +113,10 @@ class ForecastPage(ModelPage):
     def steps(self) -> int:
         assert self.shown is not None
         return int(self.horizon.value.steps or usual_steps(self.shown.model))
+
+    @property
+    def request(self) -> ForecastRequest:
+        return ForecastRequest(self.horizon.value.steps, self.level.value, self.future.cells.all_typed())
 
     def draw(self, shown: ShownModel) -> None:
         self._testing.cancel()
@@ -154,7 +173,8 @@ class ForecastPage(ModelPage):
         self.plot.show_picture(forecast_picture(shown, future.forecast, self.level.value))
         self.grid.show_table(_with_output_first(future.table, shown))
         self._show_assumed(future.inputs)
-        notes = list(future.forecast.notes)
+        warnings, notes = warnings_and_notes(future.forecast)
+        self.warning.say(" ".join(warnings[:_MOST_NOTES]))
         if len(notes) > _MOST_NOTES:
             notes = [note for note in notes if not note.startswith("Where")][:_MOST_NOTES]
             notes.append("Where an input is not given, the grey value is assumed.")
@@ -169,6 +189,7 @@ class ForecastPage(ModelPage):
         self.grid.show_table(None)
         self._show_assumed({})
         self.notes.say("")
+        self.warning.say("")
         self.problem.say(_ROW_OF_A_LIST.sub(self._step_named, str(error)))
 
     def _step_named(self, row: re.Match[str]) -> str:
@@ -193,20 +214,11 @@ class ForecastPage(ModelPage):
 
 
 def _future(model: Model, steps: int, level: float, given: dict[str, list[str]], checkpoint: Checkpoint) -> _Future:
-    assert model.series_end is not None
     found = forecast(model, steps, level, checkpoint, given)
-    columns = future_inputs(model, steps, given).columns
-    inputs = {name: values[model.series_end.known :] for name, values in columns.items()}
+    inputs = inputs_ahead(model, steps, given)
     table = forecast_table(model, found, level)
-    added = [_as_column(variable, inputs[variable.column]) for variable in other_inputs(model)]
+    added = input_columns(model, inputs)
     return _Future(found, inputs, replace(table, columns=(*table.columns, *added)))
-
-
-def _as_column(variable: Variable, raw: Floats) -> Column:
-    if variable.kind == "number":
-        return Column(variable.column, "number", raw, variable.unit)
-    words = [variable.show(value) if value >= 0 else "" for value in raw.tolist()]
-    return Column(variable.column, "text", np.array(words, dtype=object))
 
 
 def _with_output_first(table: Table, shown: ShownModel) -> Table:

@@ -22,6 +22,18 @@ from descentlab_gui.widgets.wording import number, tip
 _MOST_STRETCHED_COLUMNS = 3
 _CLEARING_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
 
+# By a series' last time and a column, and then by step. Other models of that series share them.
+Typed = dict[tuple[str, str], dict[int, str]]
+
+
+def given_of(typed: Typed, end: str, inputs: list[Variable], reach: int) -> dict[str, list[str]]:
+    given = {}
+    for variable in inputs:
+        texts = typed.get((end, variable.column), {})
+        if steps := [step for step in texts if step < reach]:
+            given[variable.column] = [texts.get(step, "") for step in range(max(steps) + 1)]
+    return given
+
 
 @guarded
 class FutureCells(QAbstractTableModel):
@@ -35,8 +47,7 @@ class FutureCells(QAbstractTableModel):
         self._times: Column | None = None
         self._assumed: Mapping[str, Floats] = {}
         self._end = ""
-        # By a series' last time and a column, and then by step. Other models of that series share them.
-        self._typed: dict[tuple[str, str], dict[int, str]] = {}
+        self._typed: Typed = {}
 
     def show_future(self, model: Model, steps: int) -> None:
         series_end = model.series_end
@@ -62,12 +73,11 @@ class FutureCells(QAbstractTableModel):
 
     def given(self) -> dict[str, list[str]]:
         """As `forecast` takes them."""
-        given = {}
-        for position, variable in enumerate(self.inputs):
-            texts = self.texts(position)
-            if steps := [step for step in texts if step < self.rowCount()]:
-                given[variable.column] = [texts.get(step, "") for step in range(max(steps) + 1)]
-        return given
+        return given_of(self._typed, self._end, self.inputs, self.rowCount())
+
+    def all_typed(self) -> Typed:
+        """A copy, which a worker thread may read."""
+        return {key: dict(texts) for key, texts in self._typed.items()}
 
     @property
     def last_typed_step(self) -> int:

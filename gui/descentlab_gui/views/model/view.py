@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from descentlab.export import TARGETS
+from descentlab.export import TARGETS, export
 from descentlab.project.files.model_file import SUFFIX
 from descentlab.project.project import SearchEntry
 from descentlab_gui.state.jobs import Job
@@ -16,10 +16,10 @@ from descentlab_gui.state.long_tasks import LongTasks
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.model.accuracy import AccuracyPage
 from descentlab_gui.views.model.choice import ModelChoice
-from descentlab_gui.views.model.forecasting import ForecastPage
+from descentlab_gui.views.model.forecasting import ForecastPage, ForecastRequest
 from descentlab_gui.views.model.inputs import InputsPage
 from descentlab_gui.views.model.offered import OfferedModel, OpenData, change_since
-from descentlab_gui.views.model.page import ModelPage, ShownModel
+from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.predict import PredictPage
 from descentlab_gui.views.model.searching import SearchPage
 from descentlab_gui.views.model.side_by_side import ModelsPage
@@ -90,6 +90,11 @@ class ModelView(View):
     @property
     def models(self) -> list[OfferedModel]:
         return list(self._choice.on_offer.values())
+
+    @property
+    def forecast_request(self) -> ForecastRequest:
+        page = self._made.get("Forecast")
+        return page.request if isinstance(page, ForecastPage) else ForecastRequest(None, USUAL_LEVEL, {})
 
     def refresh(self) -> None:
         offered = self.current_model()
@@ -212,8 +217,9 @@ class ModelView(View):
         if path := dialogs.save_path(self, f"Save as {kind}", self._file_name(suffix), {suffix: kind}):
             self.problem.say("")
             self.saving.finish()
+            plan = self.forecast_request.plan(model)
             self.saving.start(
-                lambda _: model.save(path, force=True) if suffix == SUFFIX else model.export(path, force=True),
+                lambda _: model.save(path, force=True) if suffix == SUFFIX else export(model, path, plan=plan),
                 lambda _: self.workspace.tell(f"Saved {path.name}."),
                 partial(self._not_saved, path),
             )

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from python_calamine import CalamineWorkbook
 from samples import table
 
 import descentlab as dl
@@ -281,3 +282,12 @@ def test_a_store_that_starts_late_is_forecast_with_the_others(fit, length):
     new = np.r_[np.full(400 - length, np.nan), 50 + noise(length, 1)]
     model = fit(dl.prepare(dated(100 + noise(400), "D", new=new), target=["y", "new"], series=True))
     assert model.forecast(5).values == pytest.approx(np.tile([50, 100], (5, 1)), abs=3)
+
+
+def test_closed_days_are_blank_in_the_workbook(tmp_path):
+    days = np.datetime64("2024-01-01") + np.arange(70)
+    days = days[np.is_busday(days, weekmask="1111110")]
+    dl.autofit(dl.prepare(table(Date=days.astype("M8[s]"), y=200 + noise(60)))).export(tmp_path / "shop.xlsx")
+    rows = CalamineWorkbook.from_path(tmp_path / "shop.xlsx").get_sheet_by_name("Forecast").to_python()
+    by_day = {str(row[0])[:10]: row[1] for row in rows}
+    assert (by_day["2024-03-10"], by_day["2024-03-11"]) == ("", pytest.approx(200, abs=2))

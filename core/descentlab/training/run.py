@@ -108,7 +108,10 @@ class Run(ForUsers):
         """The trained network, ready to predict, save or export."""
         epoch, weights = self._kept
         if self._model is None or self._model[0] != epoch:
-            self._model = epoch, self.problem.model(self.whole(weights))
+            made = self.problem.model(self.whole(weights))
+            # Another thread may have made it meanwhile, and handed it out.
+            if self._model is None or self._model[0] != epoch:
+                self._model = epoch, made
         return self._model[1]
 
     def continued(self, max_epochs: int, *, goal: float | None = None, patience: int | None = None) -> "Run":

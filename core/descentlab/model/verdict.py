@@ -144,7 +144,7 @@ def _rivals(assessment: Assessment, part: str, output: int) -> list[_Rival]:
     trained = dataset.split.training[~np.isnan(dataset.y[dataset.split.training, output])]
     mean = np.average(dataset.y[trained, output], weights=dataset.weights_of(trained))
     guesses = {"always guessing the mean": np.full(len(rows), mean)}
-    if not assessment.model.is_linear:
+    if assessment.model.baseline or not assessment.model.is_linear:
         guesses["a linear model"] = assessment.predicted(LINEAR, part)[rows, output]
     if LAST_VALUE in assessment.predictions:
         guesses["repeating the last value"] = assessment.predicted(LAST_VALUE, part)[rows, output]

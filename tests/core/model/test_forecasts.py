@@ -3,8 +3,8 @@
 import sys
 
 import numpy as np
+import openpyxl
 import pytest
-from python_calamine import CalamineWorkbook
 from samples import table
 
 import descentlab as dl
@@ -253,6 +253,16 @@ def test_a_shop_that_is_closed_on_sundays_gets_no_sales_for_them(fit, tmp_path):
     assert found.values[is_open] == pytest.approx(200, abs=8)
 
 
+def test_a_busy_saturday_is_not_carried_into_monday():
+    days = np.datetime64("2024-01-01") + np.arange(280)
+    days = days[np.is_busday(days, weekmask="1111110")]
+    y = 200 + np.cumsum(noise(240)) + 100 * (np.arange(240) % 6 == 5)
+    made = table(Date=days.astype("M8[s]"), y=y)
+    data = dl.prepare(made, coding="plain")
+    model = dl.autofit(data)
+    assert np.abs(model.outputs(data.raw) - data.y)[-60:].max() < 6
+
+
 def test_a_sharp_yearly_peak_comes_again():
     days = np.arange(np.datetime64("2020-01-01"), np.datetime64("2024-01-01"))
     is_peak = np.array(["12-18" <= str(day)[5:] <= "12-24" for day in days])
@@ -288,6 +298,6 @@ def test_closed_days_are_blank_in_the_workbook(tmp_path):
     days = np.datetime64("2024-01-01") + np.arange(70)
     days = days[np.is_busday(days, weekmask="1111110")]
     dl.autofit(dl.prepare(table(Date=days.astype("M8[s]"), y=200 + noise(60)))).export(tmp_path / "shop.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "shop.xlsx").get_sheet_by_name("Forecast").to_python()
+    rows = openpyxl.load_workbook(tmp_path / "shop.xlsx")["Forecast"].values
     by_day = {str(row[0])[:10]: row[1] for row in rows}
-    assert (by_day["2024-03-10"], by_day["2024-03-11"]) == ("", pytest.approx(200, abs=2))
+    assert (by_day["2024-03-10"], by_day["2024-03-11"]) == (None, pytest.approx(200, abs=2))

@@ -184,7 +184,7 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.press("F9")
     view = lab.window.view("Model")
     lab.tab(view.tabs, "Accuracy")
-    assert "1956-79 rows the network" in view.page("Accuracy").verdict.message.text()
+    assert "1956-79 rows, the network" in view.page("Accuracy").verdict.message.text()
     assert view.page("Accuracy").plots["Autocorrelation of residuals"].isVisible()
     lab.tab(view.tabs, "Forecast")
     assert view.tabs.rect().contains(view.tabs.tabRect(view.tabs.count() - 1))

@@ -148,6 +148,8 @@ def _fit(values: Floats, positions: Floats, period: float, insist: bool) -> Seas
     weights = _memory(cycles) ** np.arange(len(cycles))[:, None] * known
     totals = np.where(seen, weights.sum(axis=0), np.inf)
     pattern = (weights * cycles).sum(axis=0) / totals
+    # The lag at a time that never has a value, such as a Sunday, is the value before it. So is its season.
+    pattern = pattern[np.flatnonzero(seen)[np.cumsum(seen) - 1]]
     effective_cycles = np.mean(totals[seen] ** 2 / np.square(weights[:, seen]).sum(axis=0))
 
     def harmonics(rows: Floats) -> NDArray[Any]:

@@ -100,7 +100,7 @@ class ForecastPage(ModelPage):
         self.future.refused.connect(self.problem.say)
         self.clear = button("Clear", "Forget all the values that were typed here.", self.future.cells.clear)
         hint = ElidedLabel("muted")
-        hint.say("Type or paste. Grey is assumed.")
+        hint.say("Type or paste. Grey is the table's, or assumed.")
         top = row(label("Future inputs", "title"), (hint, 1), self.clear)
         self._future_card = card("", top, (self.future, 1))
         notices = self.warning, self.notes, self.problem

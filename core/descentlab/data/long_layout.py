@@ -9,9 +9,11 @@ import numpy as np
 
 from descentlab.common.arrays import Indices
 from descentlab.common.errors import DataError
+from descentlab.data.finding_time import find_time, is_named_as_time, time_candidates
 from descentlab.data.long_rows import codes_of, joint_codes, row_for_each
 from descentlab.data.months import are_years
-from descentlab.data.roles import SHORTEST_SERIES, find_time, guess_roles, is_named_as_time, time_candidates, varies
+from descentlab.data.roles import guess_roles, varies
+from descentlab.data.series_signs import SHORTEST_SERIES
 from descentlab.data.spread_table import LongLayout
 from descentlab.data.time_axis import calendar_part, joined_times, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of

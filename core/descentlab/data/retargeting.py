@@ -5,8 +5,9 @@ from dataclasses import replace
 from descentlab.common.errors import DataError
 from descentlab.data.leaks import is_made_from, sources_of
 from descentlab.data.recipe import Recipe
-from descentlab.data.roles import SHORTEST_SERIES, Role, follows_its_past
+from descentlab.data.roles import Role
 from descentlab.data.series import timeline
+from descentlab.data.series_signs import SHORTEST_SERIES, follows_its_past
 from descentlab.data.spread_table import SpreadTable
 from descentlab.reading.table import Column, Table
 

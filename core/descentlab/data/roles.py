@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.errors import DataError
-from descentlab.data.baseline.clock import calendar_periods
+from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
+from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, correlation, in_time_order, is_series, is_smooth
 from descentlab.data.spread_table import SpreadTable
-from descentlab.data.time_axis import TimeAxis, TimeStep, calendar_part, time_axis
+from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
 
@@ -25,11 +25,6 @@ _ID = re.compile(
 )
 # Such a name is a measurement, as "Heat index" is, unless the column counts the rows.
 _NAMED_INDEX = re.compile(r"(?!(row|record|sample) ).* index")
-_TIME = re.compile(
-    rf"(.* )?(time ?(stamp|step|point)?|date|datetime|year){TRAILING_WORDS}|(time|date|year) ([a-z]+ed|decimal)"
-)
-# These name the time only when they stand alone: "Hours of sun" are a measurement.
-_TIME_STEP = re.compile(r"t( m?s)?|ds|yr|(day|week|month|hour|second|minute|period|step|epoch)s?")
 _ABOUT_A_VALUE = re.compile(
     r"(.* )?(sdev|stdev|stddev|std (dev|err|error)|standard (deviation|error)|uncertainty|provisional|definitive)"
     r"( .*)?|n ?(obs|days)|obs days|(number of )?observations"
@@ -58,8 +53,6 @@ _MAYBE_GROUP = re.compile(r"(mix|mixture|formulation|recipe|blend|coupon|melt)( 
 _DESIGN_ORDER = re.compile(r"(std|standard|run) ?order")
 _SPLIT_WORDS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev|holdout|")
 
-# A long column is judged by about this many rows, so that guessing stays quick.
-_SAMPLE = 20_000
 # A column with more of its cells missing than this is mostly empty.
 _MOST_MISSING = 0.6
 
@@ -70,29 +63,9 @@ _FEWEST_ROW_NUMBERS = 5
 # Ids are nearly all distinct. Without a name, they are known by having five digits or more.
 _DISTINCT_SHARE_OF_IDS = 0.9
 _LEAST_UNNAMED_ID = 10_000
-# Columns that are not the time mostly repeat their values within this many rows.
-_OPENING_ROWS = 200
-_LEAST_SHARE_OF_NEW_TIMES = 0.6
 
-# A series with fewer rows is better fitted as a curve over time.
-SHORTEST_SERIES = 30
-# A target is smooth if it is correlated this much with its previous value.
-_SMOOTH = 0.7
-# It is seasonal if it is correlated this much with its value a season before, and by this many standard errors.
-_SEASONAL = 0.5
-_CLEAR_OF_CHANCE = 3.5
 # One empty cell at the end may be a gap like any other.
 _FEWEST_FUTURE_ROWS = 2
-# Where no column is the time, more evidence is needed: a long record of a few inputs, all of them smoother still.
-_SHORTEST_UNTIMED_SERIES = 100
-_MOST_UNTIMED_INPUTS = 3
-_SMOOTH_WITHOUT_TIME = 0.8
-# The target must then follow an input closely within a few steps, and clearly better than it does at once.
-_LONGEST_DELAY = 8
-_CLOSE_RESPONSE = 0.8
-_GAIN_FROM_DELAY = 0.2
-# Any two points lie on a line.
-_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -128,12 +101,12 @@ def guess_roles(table: Table) -> Guess:
     if published:
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
-    leads = published or (axis is not None and _is_smooth(measures[0], axis))
+    leads = published or (axis is not None and is_smooth(measures[0], axis))
     awaited = None if published or axis is None else _awaited(measures, axis)
     targets = [awaited] if awaited else _targets(measures, table, leads=leads)
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
-    series = awaited is not None or _is_series(targets[0], inputs, timing, axis, labels)
+    series = awaited is not None or is_series(targets[0], inputs, timing, axis, labels)
     if not series:
         # The hour or the year explains a value like any other number, and so may a count, for want of more.
         inputs += [column for column in timing if column.kind != "time"]
@@ -180,13 +153,9 @@ def _is_about_a_value(column: Column, measures: list[Column]) -> bool:
     return not rest or any(rest <= set(words_of(other.name).split()) for other in measures if other is not column)
 
 
-def is_named_as_time(column: Column) -> bool:
-    return bool(_TIME.fullmatch(subject_of(column.name)) or _TIME_STEP.fullmatch(words_of(column.name)))
-
-
 def _sampled(column: Column) -> Column:
     # A stride that is odd, or one more than a multiple of six, does not keep step with hours or months.
-    stride = len(column.values) // _SAMPLE
+    stride = len(column.values) // SAMPLE
     stride = 6 * stride + 1 if stride > 6 else stride | 1
     return Column(column.name, column.kind, column.values[::stride])
 
@@ -220,9 +189,9 @@ def _is_group(column: Column, others: list[Column]) -> bool:
 
 def _is_described(column: Column, others: list[Column]) -> bool:
     """Whether some other column of numbers has one value for each of its own."""
-    keys = content_keys([column.values[:_SAMPLE]], len(column.values[:_SAMPLE]))
+    keys = content_keys([column.values[:SAMPLE]], len(column.values[:SAMPLE]))
     count = count_distinct(keys)
-    numbers = (other.values[:_SAMPLE] for other in others if other is not column and other.kind == "number")
+    numbers = (other.values[:SAMPLE] for other in others if other is not column and other.kind == "number")
     return any(count_distinct(keys ^ stirred(content_keys([own], len(keys)), 1)) == count for own in numbers)
 
 
@@ -254,81 +223,18 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
 def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:
     if not (are_years(column) or is_named_as_time(column)):
         return False
-    follows = abs(_correlation(column.values, np.where(axis.slots < 0, np.nan, axis.slots))) > _SAME_AS_TIME
+    follows = abs(correlation(column.values, np.where(axis.slots < 0, np.nan, axis.slots))) > _SAME_AS_TIME
     return follows or calendar_part(column) == "year"
 
 
 def _counts_rows(column: Column) -> bool:
-    start = column.values[:_SAMPLE]
+    start = column.values[:SAMPLE]
     return start[0] in (0, 1) and len(start) >= _FEWEST_ROW_NUMBERS and bool((np.diff(start) == 1).all())
-
-
-def find_time(table: Table, usable: list[Column]) -> tuple[list[Column], TimeAxis | None]:
-    """The fewest columns that make a regular axis."""
-    for columns in time_candidates(table, usable):
-        if not _starts_with_repeats(columns):
-            try:
-                return list(columns), time_axis(columns, _full_rows(table, usable))
-            except DataError:
-                continue
-    return [], None
-
-
-def _full_rows(table: Table, usable: list[Column]) -> Mask:
-    """Until the target is known, the rows that have as many numbers as most do stand for those that have it."""
-    gaps = np.zeros(table.n_rows, np.intp)
-    for column in usable:
-        if column.kind == "number":
-            gaps += column.missing
-    return gaps <= np.median(gaps)
-
-
-def time_candidates(table: Table, usable: list[Column]) -> list[tuple[Column, ...]]:
-    """The columns, alone or together, that may give the time."""
-    parts = _calendar_columns(table)
-    candidates = []
-    for order in (("date", "clock"), ("date",), ("year", "month", "day", "clock"), ("year", "quarter")):
-        chain = [parts[part] for part in (*order, "hour", "minute", "second") if part in parts]
-        # A weather file for a typical year has months and days, but no year.
-        is_typical_year = order[0] == "year" and {"month", "day"} <= parts.keys()
-        if order[0] in parts or is_typical_year:
-            candidates += [chain[:length] for length in range(1, len(chain) + 1)]
-    for column in usable:
-        is_named = column.kind == "number" and is_named_as_time(column)
-        is_leading_year = column is table.columns[0] and is_unnamed(column) and are_years(column)
-        if column.kind == "time" or is_named or is_leading_year:
-            candidates.append([column])
-    return list(dict.fromkeys(map(tuple, candidates)))
-
-
-def _calendar_columns(table: Table) -> dict[str, Column]:
-    """The first column that holds each part of the calendar, such as "date", "year" or "hour"."""
-    parts: dict[str, Column] = {}
-    for column in table.columns:
-        part = calendar_part(column, list(parts)) if column.kind != "text" else None
-        if part and part not in parts:
-            parts[part] = column
-    first = table.columns[0]
-    if is_unnamed(first) and are_years(first) and not parts:
-        # A file without names may start with year, month and day, which only their ranges show.
-        for column in table.columns[:-1]:
-            part = calendar_part(column, list(parts), by_range=True) if column.kind == "number" else None
-            if part is None:
-                break
-            parts[part] = column
-    return parts
-
-
-def _starts_with_repeats(columns: tuple[Column, ...]) -> bool:
-    """A quick way to rule columns out as the time, without sorting a million rows."""
-    known = np.flatnonzero(~columns[0].missing[:_OPENING_ROWS])
-    times = set(zip(*(column.values[known].tolist() for column in columns), strict=True))
-    return len(times) < _LEAST_SHARE_OF_NEW_TIMES * len(known)
 
 
 def _awaited(measures: list[Column], axis: TimeAxis) -> Column | None:
     """The number that alone is empty in the latest rows, which give the future of the other columns."""
-    order = _in_time_order(axis)
+    order = in_time_order(axis)
     empty = [column for column in measures if column.missing[order[-_FEWEST_FUTURE_ROWS:]].all()]
     if len(empty) != 1 or empty[0].kind != "number":
         return None
@@ -379,85 +285,3 @@ def _named_targets(measures: list[Column], numbers: list[Column]) -> list[Column
 def _fullest(columns: list[Column]) -> Column:
     """The column with the fewest missing values. Among equals, it is the last."""
     return min(reversed(columns), key=lambda column: _sampled(column).missing.sum())
-
-
-def _is_series(
-    target: Column, inputs: list[Column], timing: list[Column], axis: TimeAxis | None, labels: list[Column]
-) -> bool:
-    if target.kind != "number":
-        return False
-    values = target.values
-    if not inputs:
-        has_curve = any(column.kind == "number" for column in timing + labels)
-        return len(values) >= SHORTEST_SERIES or not has_curve or any(map(are_years, timing))
-    if len(values) < SHORTEST_SERIES:
-        return False
-    if axis is not None:
-        order = _in_time_order(axis)
-        return follows_its_past(values[order], axis.slots[order], axis.step)
-    return _responds_after_a_delay(target, inputs)
-
-
-def _responds_after_a_delay(target: Column, inputs: list[Column]) -> bool:
-    """Without a time, only a smooth target that answers a smooth input after a delay shows a series."""
-    if len(inputs) > _MOST_UNTIMED_INPUTS or len(target.values) < _SHORTEST_UNTIMED_SERIES:
-        return False
-    if any(column.kind != "number" for column in inputs):
-        return False
-    if any(_smoothness(column.values) < _SMOOTH_WITHOUT_TIME for column in (target, *inputs)):
-        return False
-    sources = [column.values[:_SAMPLE] for column in inputs]
-    values = target.values[:_SAMPLE]
-    # An input that only rises or only falls is the x of a curve.
-    if any(map(_moves_one_way, sources)):
-        return False
-    now = max(abs(_correlation(values, source)) for source in sources)
-    lags = range(1, _LONGEST_DELAY + 1)
-    delayed = max(abs(_correlation(values[lag:], source[:-lag])) for source in sources for lag in lags)
-    return delayed > max(_CLOSE_RESPONSE, now + _GAIN_FROM_DELAY)
-
-
-def _moves_one_way(values: Floats) -> bool:
-    directions = np.sign(np.diff(values[~np.isnan(values)]))
-    return len(np.unique(directions)) <= 1
-
-
-def _smoothness(values: Floats) -> float:
-    return _correlation(values[1:], values[:-1])
-
-
-def _in_time_order(axis: TimeAxis) -> Indices:
-    order = np.argsort(axis.slots, kind="stable")
-    return order[axis.slots[order] >= 0]
-
-
-def _is_smooth(column: Column, axis: TimeAxis) -> bool:
-    return column.kind == "number" and _smoothness(column.values[_in_time_order(axis)]) > _SMOOTH
-
-
-def follows_its_past(values: Floats, slots: Indices, step: TimeStep) -> bool:
-    """Whether values in time order are like those of a step before, or of a day, a week or a year before."""
-    known = ~np.isnan(values)
-    values, slots = values[known], slots[known]
-    if _smoothness(values) > _SMOOTH:
-        return True
-    return any(_recurs(values, slots, round(period)) for period in calendar_periods(step))
-
-
-def _recurs(values: Floats, slots: Indices, lag: int) -> bool:
-    earlier = np.searchsorted(slots, slots - lag)
-    paired = slots[earlier] == slots - lag
-    pairs = int(paired.sum())
-    if pairs < lag:  # A season shows only in two cycles or more.
-        return False
-    return bool(_correlation(values[paired], values[earlier[paired]]) > max(_SEASONAL, _CLEAR_OF_CHANCE / pairs**0.5))
-
-
-def _correlation(first: Floats, second: Floats) -> float:
-    stride = (len(first) // _SAMPLE) | 1  # It is odd, so as not to keep step with a cycle.
-    pairs = np.stack([first[::stride], second[::stride]])
-    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    if pairs.shape[1] < _FEWEST_PAIRS:
-        return 0.0
-    with np.errstate(all="ignore"):
-        return float(np.nan_to_num(np.asarray(np.corrcoef(pairs))[0, 1]))

@@ -8,18 +8,22 @@ from descentlab.data.dataset import Dataset
 from descentlab.data.describe import describe
 from descentlab.data.links import LINK_NAMES
 from descentlab.data.recipe import Recipe
-from descentlab.data.selection import select_rows
+from descentlab.data.selection import Selection, select_rows
 from descentlab.data.slips import without_slips
 from descentlab.data.unused_columns import with_notes_on_unused
 from descentlab.reading.table import Table
 
 
 def prepare(table: Table, recipe: Recipe) -> Dataset:
-    selection = without_slips(select_rows(table, recipe), table, recipe)
-    whole = describe(table, recipe, with_notes_on_unused(selection, table, recipe))
+    whole = describe(table, recipe, _usable_rows(table, recipe))
     if recipe.series and not is_left_as_it_is(whole):
         return with_bounds(whole) if recipe.baseline == "none" else with_baseline(whole)
     return cared_for(whole, care_at_first_sight(whole)) if needs_care(whole) else whole
+
+
+def _usable_rows(table: Table, recipe: Recipe) -> Selection:
+    selection = without_slips(select_rows(table, recipe), table, recipe)
+    return with_notes_on_unused(selection, table, recipe)
 
 
 def is_left_as_it_is(series: Dataset) -> bool:
@@ -39,7 +43,6 @@ def pooled(dataset: Dataset) -> Dataset:
     """For a method that does its own validation: the table's rows afresh, with no care taken of them yet."""
     table = dataset.table
     recipe = dataset.recipe
-    selection = select_rows(table, recipe if keeps_test_rows(recipe) else replace(recipe, validation=0.0, test=0.0))
-    selection = with_notes_on_unused(without_slips(selection, table, recipe), table, recipe)
+    selection = _usable_rows(table, recipe if keeps_test_rows(recipe) else replace(recipe, validation=0.0, test=0.0))
     whole = describe(table, recipe, selection._replace(split=selection.split.pooled()))
     return replace(whole, flat=dataset.flat, named=dataset.named)

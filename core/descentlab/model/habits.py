@@ -32,11 +32,12 @@ class Habit(NamedTuple):
 
 
 def habits_of(series: Series, inputs: Sequence[Variable], periods: Sequence[float], last: int) -> dict[str, Habit]:
-    """From the values up to the slot `last`, which is step 0."""
+    """From the values up to the slot `last`, which is step 0. There is one of the `inputs` for each column."""
     slots = np.arange(max(series.timeline.slots[0], last - _LATEST_VALUES), last + 1)
     periods = [period for period in periods if period <= min(_LONGEST_CYCLE, len(slots) / FEWEST_CYCLES)]
     habits = {}
-    for name, variable in {variable.column: variable for variable in inputs}.items():
+    for variable in inputs:
+        name = variable.column
         values = series.at(name, slots)
         if np.isnan(values).all():
             habits[name] = Habit(np.array([variable.low if variable.fill is None else variable.fill]), 0.0)

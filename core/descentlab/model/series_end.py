@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from descentlab.common.arrays import Floats
+from descentlab.common.arrays import Floats, Indices
 from descentlab.data.baseline.clock import calendar_periods
 from descentlab.data.series import Series
 from descentlab.data.time_axis import TimeStep
@@ -42,14 +42,16 @@ class SeriesEnd(NamedTuple):
 
 def last_known(series: Series, targets: Sequence[Variable]) -> int:
     """The last row of the timeline that has some target."""
-    present = ~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0)
-    return int(np.flatnonzero(present)[-1])
+    return int(_rows_with_a_target(series, targets)[-1])
+
+
+def _rows_with_a_target(series: Series, targets: Sequence[Variable]) -> Indices:
+    return np.flatnonzero(~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0))
 
 
 def closed_times(series: Series, targets: Sequence[Variable], last: int) -> tuple[bool, ...]:
     """Such as the Sundays of a shop. Step 0 is the slot `last`."""
-    has_value = ~np.all([np.isnan(series.columns[target.column]) for target in targets], axis=0)
-    steps = series.timeline.slots[has_value] - last
+    steps = series.timeline.slots[_rows_with_a_target(series, targets)] - last
     for period in reversed(calendar_periods(series.timeline.step)):
         cycles = (1 - steps[0]) // period
         if float(period).is_integer() and cycles >= _CYCLES_THAT_SHOW_CLOSING:

@@ -2,6 +2,7 @@
 
 - `workspace` holds the open `Project`, the undo history and the selection. It emits `changed` after an edit, and
   `frame` when runs have moved on or another epoch is inspected.
+- `undo`, `preparation` and `replaying` are parts of the workspace, and are reached only through it.
 - `picked_rows` holds the rows that are selected in plots and in the grid.
 - `jobs` has `Job`, through which work leaves the GUI thread. Results come back on the GUI thread, and those of
   cancelled work never arrive.

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.error_measures import VALUE, ErrorMeasure
 from descentlab.common.errors import InputError
 from descentlab.data.dataset import Dataset
-from descentlab.data.lags import USUAL_LAGS
 from descentlab.data.log_loss import LogLoss
 from descentlab.data.metric import SQUARED_ERROR, Metric
 from descentlab.data.patterns import Pattern
-from descentlab.data.prepare import prepare
 from descentlab.optimise.catalogue import describe
-from descentlab.optimise.driver import Record
-from descentlab.optimise.history import Trail
 from descentlab.problems.network_fit import fit_of
 from descentlab.project.naming import checked_name
 from descentlab.project.project import Entry, Project
@@ -28,28 +24,17 @@ from descentlab.training.experiment import Experiment
 from descentlab.training.measuring import Gauge
 from descentlab.training.replay import Replay
 from descentlab.training.run import Run
-from descentlab_gui.state.equation_preview import EquationPreview
 from descentlab_gui.state.following import Follower
-from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.kinds import Kind, kind_of
 from descentlab_gui.state.picked_rows import PickedRows
 from descentlab_gui.state.player import Player
+from descentlab_gui.state.preparation import Preparation
+from descentlab_gui.state.replaying import Replaying
 from descentlab_gui.state.runner import Runner
+from descentlab_gui.state.undo import UndoHistory
 
-_UNDO_STEPS = 100
-# A table with more rows or values than this takes longer than a frame to prepare, so another thread does that.
-_QUICK_ROWS = 100
-_QUICK_VALUES = 5000
-# A shorter wait for the data goes unmentioned, since a message that came and went so soon would be a flicker.
-_UNNOTICED_WAIT_MS = 500
 # A run of two weights goes to the bottom of its valley, and stops once the gradient is this small.
 _FLAT_GRADIENT = 1e-6
-
-
-class _ReplayedWeights(NamedTuple):
-    run: Run
-    epoch: int
-    weights: Floats
 
 
 def predict_alike(one: Run, other: Run) -> bool:
@@ -76,9 +61,6 @@ class Workspace(QObject):
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.project = project
-        self.dataset: Dataset | None = None
-        self.problems: dict[str, str] = {}  # By the section of the Setup panel that causes them.
-        self.preview: Run | None = None  # The next run, at its starting weights.
         self.epoch: int | None = None  # The selected run's inspected epoch; None is its result.
         self._unfolding = False
         # While the surface is set to train two weights: the run that it shows, and those weights.
@@ -90,17 +72,9 @@ class Workspace(QObject):
         self._selected: Run | None = None
         self._named: tuple[Entry, ...] = ()  # The entries for which `_names` was worked out.
         self._names: dict[Entry, str] = {}
-        self._past: list[Project] = []
-        self._future: list[Project] = []
-        self._last_edit = ""
-        self._when_ready: Callable[[], object] | None = None
-        self._replay: Replay | None = None
-        self._exact: _ReplayedWeights | None = None
-        self._preparing = Job(self)
-        self._equation = EquationPreview(self, self._equation_arrived)
-        self._short_wait = QTimer(self, interval=_UNNOTICED_WAIT_MS, singleShot=True)
-        self._short_wait.timeout.connect(self.changed)
-        self._replaying = Job(self)
+        self._history = UndoHistory()
+        self._preparation = Preparation(self)
+        self._replaying = Replaying(self, self.frame.emit)
         self.runner = Runner(self)
         self.follower = Follower(self)
         self.runner.frame.connect(self.frame)
@@ -108,7 +82,7 @@ class Workspace(QObject):
         self.runner.failed.connect(self._withdraw)
         self.player = Player(self)
         self._note_rows()
-        self._prepare()
+        self._preparation.prepare()
 
     @property
     def setup(self) -> Setup:
@@ -159,14 +133,24 @@ class Workspace(QObject):
         return sorted(alike, key=lambda entry: entry.run is self._selected)
 
     @property
+    def dataset(self) -> Dataset | None:
+        return self._preparation.dataset
+
+    @property
+    def preview(self) -> Run | None:
+        return self._preparation.preview
+
+    @property
+    def problems(self) -> dict[str, str]:
+        return self._preparation.problems
+
+    @property
     def preparing(self) -> bool:
-        lacks_rows = self.dataset is None and "data" not in self.problems and not self.setup.source.function
-        return lacks_rows or self._equation.is_pending
+        return self._preparation.preparing
 
     @property
     def nearly_ready(self) -> bool:
-        """Whether the data has been under preparation so briefly that the screen had better stay as it is."""
-        return self.preparing and self._short_wait.isActive()
+        return self._preparation.nearly_ready
 
     def label_of(self, entry: Entry) -> str:
         if self.project.hide_labels:
@@ -195,8 +179,8 @@ class Workspace(QObject):
         """The epoch of a run that plots show, and all its weights. While scrubbing, the nearest at hand."""
         if self.epoch is None:
             epoch, weights = run.record.kept or run.record.trail.latest
-        elif self._exact and self._exact.run is run and self._exact.epoch == self.epoch:
-            return self._exact.epoch, self._exact.weights
+        elif (exact := self._replaying.exact) and exact.run is run and exact.epoch == self.epoch:
+            return exact.epoch, exact.weights
         else:
             epoch, weights = run.record.trail.near(self.epoch)
         return epoch, run.whole(weights)
@@ -205,10 +189,7 @@ class Workspace(QObject):
         """Change the project, undoably. Consecutive edits with the same `merge` are undone together."""
         project = replace(self.project, **changes)
         if project != self.project:
-            if not merge or merge != self._last_edit:
-                self._past = [*self._past[-_UNDO_STEPS:], self.project]
-            self._future = []
-            self._last_edit = merge
+            self._history.note_edit(self.project, merge)
             self._replace_project(project, message=message)
 
     def configure(self, **changes: Any) -> None:
@@ -223,31 +204,29 @@ class Workspace(QObject):
             self.tell(str(error))
 
     def open(self, project: Project, message: str = "") -> None:
-        self._past = []
-        self._future = []
-        self._last_edit = ""
-        self._when_ready = None
+        self._history = UndoHistory()
+        self._preparation.forget_wish()
         self._replace_project(project, project.entries[-1].run if project.entries else None, message)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past)
+        return bool(self._history.past)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._future)
+        return bool(self._history.future)
 
     def undo(self) -> None:
-        self._move_in_history(self._past, self._future)
+        self._return_to(self._history.undo(self.project))
 
     def take_back(self, merge: str) -> bool:
         """Undo the latest edit for good, if it was made with this `merge`."""
-        if is_latest := merge == self._last_edit:
-            self._move_in_history(self._past, [])
+        if is_latest := merge == self._history.last_edit:
+            self._return_to(self._history.take_back(self.project))
         return is_latest
 
     def redo(self) -> None:
-        self._move_in_history(self._future, self._past)
+        self._return_to(self._history.redo(self.project))
 
     def select(self, entry: Entry | None) -> None:
         """A run of other data brings that data back."""
@@ -270,7 +249,7 @@ class Workspace(QObject):
         if run and epoch is not None:
             nearest_kept, _ = run.record.trail.near(epoch)
             if nearest_kept != epoch:
-                self._replay_weights(run, epoch)
+                self._replaying.find(run, epoch)
         self.frame.emit()
 
     @property
@@ -279,21 +258,7 @@ class Workspace(QObject):
         return self.epoch if self._unfolding else None
 
     def replay_of(self, run: Run) -> Replay:
-        if self._replay is None or self._replay.run is not run:
-            self._replay = Replay(run)
-        return self._replay
-
-    def _replay_weights(self, run: Run, epoch: int) -> None:
-        replay = self.replay_of(run)
-        self._replaying.start(
-            work=lambda checkpoint: _ReplayedWeights(run, epoch, replay.weights(epoch, checkpoint)),
-            deliver=self._found,
-            fail=lambda _: None,  # The nearest kept weights stay on show.
-        )
-
-    def _found(self, exact: _ReplayedWeights) -> None:
-        self._exact = exact
-        self.frame.emit()
+        return self._replaying.replay_of(run)
 
     def tell(self, message: str) -> None:
         self.message = message
@@ -301,12 +266,7 @@ class Workspace(QObject):
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do this now or, if the data is still being prepared, as soon as it is."""
-        if self.preparing:
-            self._when_ready = action
-        elif self.preview:
-            action()
-        else:
-            self.tell(next(iter(self.problems.values()), ""))
+        self._preparation.when_ready(action)
 
     def train(self, single_step: bool = False) -> None:
         def start() -> None:
@@ -395,11 +355,8 @@ class Workspace(QObject):
         self.remove([entry for entry in self.project.entries if entry.run in runs and not entry.run.history.length])
         self.tell(problem)
 
-    def _move_in_history(self, source: list[Project], destination: list[Project]) -> None:
-        if source:
-            destination.append(self.project)
-            self._last_edit = ""
-            project = source.pop()
+    def _return_to(self, project: Project | None) -> None:
+        if project:
             # A drag puts new runs in the places of the old, and the selection stays with the place.
             number = self.selected.number if self.selected and project.entries != self.project.entries else None
             self._replace_project(project, next((e.run for e in project.entries if e.number == number), None))
@@ -420,9 +377,9 @@ class Workspace(QObject):
             self.epoch = None
         if other_data:
             self._note_rows()
-            self._prepare()
+            self._preparation.prepare()
         elif old != new:
-            self._make_preview()
+            self._preparation.make_preview()
         self.picked.follow(new.source.table)
         self.changed.emit()
 
@@ -432,95 +389,3 @@ class Workspace(QObject):
         self.excluded_rows = rows[rows < len(excluded)]  # Preparing the data reports any others.
         excluded[self.excluded_rows] = True
         self.excluded = excluded
-
-    def _prepare(self) -> None:
-        table = self.setup.source.table
-        recipe = self.setup.recipe
-        self._preparing.cancel()
-        self.dataset = None
-        self.preview = None
-        self.problems = {}
-        self._equation.follow(self.project)
-        if self.setup.source.function:
-            self._short_wait.stop()
-            self._when_ready = None
-            self._make_preview()
-            return
-        if known := self.project.dataset_of(table, recipe):
-            self._prepared(known, quietly=True)
-            return
-        values = table.n_rows * len(table.columns) * ((recipe.lags or USUAL_LAGS) if recipe.series else 1)
-        is_tiny = table.n_rows <= _QUICK_ROWS and values <= _QUICK_VALUES
-        if not (is_tiny or self.setup.source.built_in):
-            self._short_wait.start()
-            self._preparing.start(lambda _: prepare(table, recipe).with_scalings(), self._prepared, self._prepared)
-            return
-        try:
-            self._prepared(prepare(table, recipe), quietly=True)
-        except InputError as error:
-            self._prepared(error, quietly=True)
-
-    def _prepared(self, outcome: Dataset | Exception, quietly: bool = False) -> None:
-        self._short_wait.stop()
-        if isinstance(outcome, Dataset):
-            self.dataset = outcome
-        else:
-            self.problems = {"data": str(outcome)}
-        self._make_preview()
-        self._carry_on(quietly)
-
-    def _equation_arrived(self) -> None:
-        self._make_preview()
-        self._carry_on()
-
-    def _carry_on(self, quietly: bool = False) -> None:
-        action = self._when_ready
-        self._when_ready = None
-        if not quietly:
-            self.changed.emit()
-            if action:
-                self.when_ready(action)
-
-    def _make_preview(self) -> None:
-        self._equation.follow(self.project)
-        self.preview = None
-        self.problems = {section: text for section, text in self.problems.items() if section == "data"}
-        if self.setup.source.function:
-            self._preview_function()
-        elif self.setup.equation:
-            self._preview_equation()
-        elif self.dataset:
-            section = "network"
-            try:
-                experiment = self.setup.experiment(self.dataset)
-                section = "optimiser"
-                self.preview = Run(experiment)
-            except InputError as error:
-                self.problems = {section: str(error)}
-
-    def _preview_equation(self) -> None:
-        """It has rows of its own, so it can be fitted to a table that is too small or too odd for a network."""
-        setup = self.setup
-        if (outcome := self._equation.outcome) is None:
-            self._short_wait.start()
-        elif isinstance(outcome, Exception):
-            self.problems = {"equation": str(outcome)} | self.problems
-        else:
-            try:
-                self.preview = Run(Experiment(outcome, setup.optimiser, setup.stopping, setup.seed))
-            except InputError as error:
-                self.problems = {"optimiser" if outcome.size else "equation": str(error)} | self.problems
-
-    def _preview_function(self) -> None:
-        """It is drawn even if Setup's optimiser or start will not do, since a click can choose others."""
-        experiment = self.setup.experiment(None)
-        start = experiment.starting_weights()
-        self.preview = Run(experiment, Record(Trail(start)))
-        self.problems = {}
-        section = "function"
-        try:
-            experiment.problem.check_start(start)
-            section = "optimiser"
-            experiment.check_trainable()
-        except InputError as error:
-            self.problems = {section: str(error)}

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from descentlab_gui.plots import export
-from descentlab_gui.state import workspace
+from descentlab_gui.state import preparation
 
 WILD = 7  # The row on line 10, at x = 7.
 
@@ -172,8 +172,8 @@ def test_a_short_preparation_does_not_blank_the_plots(lab, tmp_path, monkeypatch
     np.savetxt(path := tmp_path / "t.csv", np.random.default_rng(0).random((300, 2)), delimiter=",")
     lab.open_file(path)
     fit = lab.show("Training").fit
-    prepare = workspace.prepare
-    monkeypatch.setattr(workspace, "prepare", lambda *given: time.sleep(1.5) or prepare(*given))
+    prepare = preparation.prepare
+    monkeypatch.setattr(preparation, "prepare", lambda *given: time.sleep(1.5) or prepare(*given))
     before = pixels(fit)
     lab.workspace.picked.pick([0])
     lab.window.row_commands.exclude.trigger()

@@ -16,8 +16,8 @@ from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import InputError, OptionError
 from descentlab.training.run import Run
 from descentlab_gui.plots import export
-from descentlab_gui.plots.canvas import Easel, paint_picture
 from descentlab_gui.plots.card import Card
+from descentlab_gui.plots.easel import Easel, paint_picture
 from descentlab_gui.plots.marks import Line
 from descentlab_gui.plots.unfolding import unfolded
 from descentlab_gui.state.jobs import Job

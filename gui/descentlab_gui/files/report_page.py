@@ -9,7 +9,7 @@ from pathlib import Path
 from descentlab.common.files import write_atomically
 from descentlab_gui.files.report_pdf import as_pdf
 from descentlab_gui.plots import export
-from descentlab_gui.plots.canvas import paint_picture
+from descentlab_gui.plots.easel import paint_picture
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.widgets.tables import Cell
 

@@ -1,48 +1,31 @@
 """A pyqtgraph plot that shows a Picture, and tells what is under the mouse."""
 
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
-
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from descentlab.common.arrays import Indices, Mask
 from descentlab.reading.table import Table
-from descentlab_gui.plots.axes import LARGEST_POWER, Range, framing, placed, shown
+from descentlab_gui.plots import pointing
+from descentlab_gui.plots.axes import LARGEST_POWER, Range, framing
 from descentlab_gui.plots.highlights import Highlights
 from descentlab_gui.plots.items import DrawnMark
-from descentlab_gui.plots.legend import contours_in
 from descentlab_gui.plots.live_layer import LiveLayer
-from descentlab_gui.plots.marks import NO_ROW, Axis, Contours, Mark, Picture, Series
+from descentlab_gui.plots.marks import Axis, Picture
 from descentlab_gui.plots.plot_widget import PlotWidget
-from descentlab_gui.plots.sheets import describe_place, sheet_in
+from descentlab_gui.plots.sheets import sheet_in
+from descentlab_gui.plots.viewport_watch import ViewportWatch
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import column
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number
 
-_REACH = 14  # Pixels within which a point counts as under the mouse.
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
-LEAST_DRAG = 4  # Pixels that the mouse must move for a press to be a drag and not a click.
-_NOWHERE = QPoint(-99, -99)  # No release is near this, so none counts as a click.
 # A live picture keeps its range until that is this many times too wide. It is just over one doubling.
 _MOST_SLACK = 2.1
-
-
-class _Hit(NamedTuple):
-    mark: Series
-    point: int  # Its position in the mark.
-
-    @property
-    def row(self) -> int | None:
-        row = NO_ROW if self.mark.rows is None else int(self.mark.rows[self.point])
-        return None if row == NO_ROW else row
 
 
 @guarded
@@ -84,7 +67,7 @@ class Canvas(QWidget):
             overlay.setParent(self)
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             overlay.hide()
-        self._watch = _ViewportWatch(self)
+        self._watch = ViewportWatch(self)
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.retheme()
@@ -162,21 +145,12 @@ class Canvas(QWidget):
         self.layer.redraw(self._draw_marks(self.picture))
 
     def row_at(self, position: QPoint) -> int | None:
-        hit = self._nearest(position, _REACH, self.picture.marks_with_rows)
+        hit = pointing.nearest(self, position, pointing.REACH, self.picture.marks_with_rows)
         return hit.row if hit else None
 
     def rows_in(self, box: QRect) -> Indices:
         """The rows of all the points in a box, whether they were drawn or thinned away."""
-        visible = QRectF(box).intersected(self.view.sceneBoundingRect())
-        area = self.view.mapSceneToView(visible).boundingRect()
-        found: list[Indices] = [np.empty(0, np.intp)]
-        for mark in self.picture.marks_with_rows:
-            assert mark.rows is not None
-            x = placed(mark.places(), self.picture.x)
-            y = placed(mark.heights(), self.picture.y)
-            inside = (area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom())
-            found.append(mark.rows[inside & (mark.rows != NO_ROW)])
-        return np.concatenate(found)
+        return pointing.rows_in(self, box)
 
     def reset_view(self) -> None:
         self.moved_by_user = False
@@ -194,9 +168,6 @@ class Canvas(QWidget):
         if x is not None:
             self._cursor.setValue(x)
         self.layer.redraw(True)
-
-    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        paint_picture(self.picture, self.ranges if self.moved_by_user else None, painter, rect)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.readout.hide()
@@ -235,14 +206,14 @@ class Canvas(QWidget):
 
     def _read_out(self, position: QPoint) -> None:
         self._pointer = position
-        text = self._describe(position)
+        text = pointing.describe(self, position)
         self.readout.setText(text)
-        self._move_readout(position)
+        pointing.move_readout(self, position)
         self.readout.setVisible(bool(text))
 
     def click_at(self, position: QPoint) -> None:
         if self.is_in_plot(position):
-            hit = self._nearest(position, _REACH, self.picture.marks)
+            hit = pointing.nearest(self, position, pointing.REACH, self.picture.marks)
             x, y = self.value_at(position)
             self.clicked.emit(x, y, hit.mark if hit else None)
 
@@ -260,68 +231,9 @@ class Canvas(QWidget):
     def is_in_plot(self, position: QPoint) -> bool:
         return bool(self.view.sceneBoundingRect().contains(QPointF(position)))
 
-    def _move_readout(self, position: QPoint) -> None:
-        """Put it above the mouse and to its right, or on whichever side has room."""
-        host = self.readout.parentWidget() or self  # A small plot may lend it to a larger widget.
-        position = self.mapTo(host, position)
-        self.readout.adjustSize()
-        self.readout.raise_()
-        x = position.x() + 14
-        y = position.y() - self.readout.height() - 8
-        if x + self.readout.width() > host.width():
-            x = max(0, position.x() - self.readout.width() - 14)
-        if y < 0:
-            y = min(position.y() + 16, host.height() - self.readout.height())
-        self.readout.move(x, y)
-
     def value_at(self, position: QPoint) -> tuple[float, float]:
         point = self.view.mapSceneToView(QPointF(position))
         return _value_of(point.x(), self.picture.x), _value_of(point.y(), self.picture.y)
-
-    def _nearest(self, position: QPoint, reach: float, among: Sequence[Mark]) -> _Hit | None:
-        point = self.view.mapSceneToView(QPointF(position))
-        across, up = self.view.viewPixelSize()
-        found = None
-        for drawn in self.drawn.values():
-            mark = drawn.mark
-            if isinstance(mark, Series) and mark in among and (mark.name or mark.rows is not None) and len(drawn.x):
-                with np.errstate(all="ignore"):
-                    distances = np.hypot((drawn.x - point.x()) / across, (drawn.y - point.y()) / up)
-                closest = int(np.nan_to_num(distances, nan=np.inf).argmin())
-                if distances[closest] <= reach:
-                    found = _Hit(mark, int(drawn.kept[closest]))
-                    reach = distances[closest]
-        return found
-
-    def _describe(self, position: QPoint) -> str:
-        ground = contours_in(self.picture)
-        sheet = sheet_in(self.picture)
-        if hit := self._nearest(position, _REACH if ground or sheet else np.inf, self.picture.marks):
-            mark = hit.mark
-            x = hit.point if mark.x is None else mark.x[hit.point]
-            y = float(mark.values(hit.point))
-            lines = [self._name_of(hit)]
-            details = {name: values[hit.point] for name, values in mark.details.items()}
-        elif ground:
-            x, y = self.value_at(position)
-            lines = []
-            details = {f"{ground.name} here": _height(ground, x, y)}
-        elif sheet and describe_place(sheet, *self.value_at(position)):
-            x, y = self.value_at(position)
-            lines = []
-            details = {}
-        else:
-            return ""
-        lines.append(f"{self.picture.x.label or 'x'}: {shown(x, self.picture.x)}")
-        lines.append(f"{self.picture.y.label or 'y'}: {shown(y, self.picture.y)}")
-        lines += [f"{name}: {number(value, 6)}" for name, value in details.items()]
-        return "\n".join([*lines, *describe_place(sheet, x, y)])
-
-    def _name_of(self, hit: _Hit) -> str:
-        if self.picture.table is None or hit.row is None:
-            return hit.mark.name
-        row_name = self.picture.table.row_name(hit.row)
-        return f"{row_name} ({hit.mark.name})" if hit.mark.name else row_name
 
     def _framing(self, side: int, axis: Axis) -> Range:
         """The range that suits the marks. `side` is 0 for the x axis and 1 for the y axis."""
@@ -371,94 +283,3 @@ def _still_suits(present: Range, bounds: Range, wanted: Range) -> bool:
 
 def _value_of(place: float, axis: Axis) -> float:
     return 10 ** min(place, LARGEST_POWER) if axis.log else place
-
-
-class Easel:
-    """Making a canvas is half the work of printing a picture, so the frames of an animation share one."""
-
-    in_use: ClassVar["Easel | None"] = None
-
-    def __init__(self) -> None:
-        self._canvas: Canvas | None = None
-
-    def __enter__(self) -> None:
-        Easel.in_use = self
-
-    def __exit__(self, *details: object) -> None:
-        Easel.in_use = None
-
-    def canvas(self, density: float, size: QSize) -> Canvas:
-        if self._canvas is None:
-            self._canvas = Canvas(density)
-            self._canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self._canvas.resize(size)
-        self._canvas.show()
-        return self._canvas
-
-    def clear(self) -> None:
-        if self._canvas:
-            self._canvas.close()
-            self._canvas.deleteLater()
-        self._canvas = None
-
-
-def paint_picture(picture: Picture, ranges: tuple[Range, Range] | None, painter: QPainter, rect: QRectF) -> None:
-    """Draw a picture afresh, in the light theme and at the size of `rect`."""
-    easel = Easel.in_use or Easel()
-    copy = easel.canvas(painter.device().devicePixelRatio(), rect.size().toSize())
-    x_axis, y_axis = (axis._replace(captioned=True) for axis in (picture.x, picture.y))
-    copy.show_picture(picture._replace(x=x_axis, y=y_axis, live=False))
-    if ranges:
-        copy.zoom_to(ranges)
-    copy.view.childGroup.hide()  # The marks play no part in the layout, and would be painted twice for nothing.
-    for _ in range(2):  # The axes' widths and their ticks depend on each other.
-        copy.widget.grid.activate()
-        copy.widget.grab()
-    copy.view.childGroup.show()
-    for item in copy.widget.scene().items():
-        if isinstance(item, pg.ScatterPlotItem):
-            item.setExportMode(True, {"antialias": True, "resolutionScale": 1.0})
-    copy.widget.scene().render(painter, rect, QRectF(copy.widget.viewport().rect()))
-    copy.hide()
-    if easel is not Easel.in_use:
-        easel.clear()
-
-
-@guarded
-class _ViewportWatch(QObject):
-    """Tells a click from a drag, and passes hovering on, without taking anything from pyqtgraph."""
-
-    def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas)
-        self._canvas = canvas
-        self._pressed = QPoint()
-        canvas.widget.viewport().installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        kind = event.type()
-        if kind == QEvent.Type.Paint:
-            self._canvas.widget.scene().prepareForPaint()  # All that pyqtgraph's own paintEvent adds.
-        elif kind == QEvent.Type.Leave:
-            self._canvas.point_at(None)
-        elif isinstance(event, QMouseEvent):
-            position = event.position().toPoint()
-            if kind == QEvent.Type.MouseMove:
-                self._canvas.point_at(None if event.buttons() else position)
-            elif event.button() != Qt.MouseButton.LeftButton:
-                return True  # The right button is for the menu.
-            elif kind == QEvent.Type.MouseButtonPress:
-                self._pressed = position
-                self._canvas.pressed.emit(False)
-            elif kind == QEvent.Type.MouseButtonDblClick:
-                self._pressed = _NOWHERE
-                self._canvas.pressed.emit(True)
-                self._canvas.double_click()
-            elif (position - self._pressed).manhattanLength() < LEAST_DRAG:
-                self._canvas.click_at(position)
-        return False
-
-
-def _height(ground: Contours, x: float, y: float) -> float:
-    if not (ground.a[0] <= x <= ground.a[-1] and ground.b[0] <= y <= ground.b[-1]):
-        return np.nan
-    return float(np.interp(x, ground.a, [np.interp(y, ground.b, values) for values in ground.values]))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from descentlab_gui.plots import export
 from descentlab_gui.plots.canvas import Canvas
+from descentlab_gui.plots.easel import paint_canvas
 from descentlab_gui.plots.enlarging import enlarger_of
 from descentlab_gui.plots.legend import Legend
 from descentlab_gui.plots.marks import Picture
@@ -217,4 +218,4 @@ class Plot(Card):
         self._offer_picking()
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        self.canvas.paint_print(painter, rect)
+        paint_canvas(self.canvas, painter, rect)

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from descentlab_gui.plots.canvas import LEAST_DRAG, Canvas
+from descentlab_gui.plots.canvas import Canvas
 from descentlab_gui.plots.marks import Series
+from descentlab_gui.plots.viewport_watch import LEAST_DRAG
 from descentlab_gui.widgets.guard import guarded
 
 _REACH = 12  # Pixels within which a press takes hold of the point.

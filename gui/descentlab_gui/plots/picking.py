@@ -9,7 +9,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from descentlab.common.arrays import Indices
-from descentlab_gui.plots.canvas import LEAST_DRAG, Canvas
+from descentlab_gui.plots.canvas import Canvas
+from descentlab_gui.plots.viewport_watch import LEAST_DRAG
 from descentlab_gui.widgets.controls import IconButton
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.looks import named, styled

@@ -161,8 +161,10 @@ class SurfacePlot(Plot):
         super().reset_view()
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        figure = self.relief if self.in_relief.isChecked() else self.canvas
-        figure.paint_print(painter, rect)
+        if self.in_relief.isChecked():
+            self.relief.paint_print(painter, rect)
+        else:
+            super().paint_print(painter, rect)
 
     def _show(self, picture: Picture) -> None:
         self.show_picture(picture)

@@ -111,7 +111,10 @@ class TwoInputs(Plot):
         super().reset_view()
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        (self.relief if self.in_relief.isChecked() else self.canvas).paint_print(painter, rect)
+        if self.in_relief.isChecked():
+            self.relief.paint_print(painter, rect)
+        else:
+            super().paint_print(painter, rect)
 
     def _suggest(self, ranked: list[int]) -> None:
         if not self._is_picked:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from descentlab.autofit.folds import Folds
+from descentlab.autofit.one_descent import Effort
 from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work
 from descentlab.common.arrays import Floats
 from descentlab.data.keys import Keys, stirred
@@ -14,7 +15,6 @@ from descentlab.model.model import Member
 from descentlab.network.cross_entropy import CrossEntropy
 from descentlab.network.layout import Network
 from descentlab.optimise.methods.auto import Auto
-from descentlab.optimise.optimiser import Optimiser
 from descentlab.optimise.stopping import Stopping
 
 _STEPS_PER_EPOCH = 4  # These are steered, and get as far as twice as many of plain L-BFGS.
@@ -92,8 +92,6 @@ class ClassFolds(Folds):
         unseen = -float(np.log(np.maximum(probabilities, 1e-300)).mean(axis=0) @ surprises)
         return seen + (unseen - seen) / len(self.judged)
 
-    def _method(self, network: Network, epochs: int) -> tuple[Optimiser, Stopping]:
-        return Auto(), Stopping(max_epochs=epochs * _STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
-
-    def _work(self, network: Network, rows: int, epochs: int) -> float:
-        return lbfgs_work(network, rows, epochs) * _STEPS_PER_EPOCH / LBFGS_STEPS_PER_EPOCH
+    def _effort(self, network: Network, rows: int, epochs: int) -> Effort:
+        stopping = Stopping(max_epochs=epochs * _STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
+        return Effort(Auto(), stopping, lbfgs_work(network, rows, epochs) * _STEPS_PER_EPOCH / LBFGS_STEPS_PER_EPOCH)

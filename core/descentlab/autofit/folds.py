@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from descentlab.autofit.one_descent import Effort
 from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work, solving_work
 from descentlab.common.arrays import Floats, Indices
-from descentlab.common.cancelling import Cancelled, Checkpoint
+from descentlab.common.cancelling import Checkpoint
 from descentlab.common.threads import in_parallel
 from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
@@ -25,10 +26,8 @@ from descentlab.network.layout import Network
 from descentlab.network.losses import Loss, Squared
 from descentlab.network.missing_targets import SkippingMissing
 from descentlab.network.sweep import Block
-from descentlab.optimise.driver import minimise
 from descentlab.optimise.methods.auto import Auto
 from descentlab.optimise.methods.quasi_newton import Lbfgs
-from descentlab.optimise.optimiser import Optimiser
 from descentlab.optimise.stopping import Stopping
 
 
@@ -74,6 +73,7 @@ class Fit(NamedTuple):
 
     weights: Floats
     emphasis: Floats
+    damping: float = 0.0  # At which its training ended.
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +198,7 @@ class Folds:
             emphasis = np.maximum(sizes / sizes.max(), _LEAST_RELEVANCE) ** 0.5
             emphasis /= np.sqrt(np.square(emphasis).mean())
             first /= emphasis
-            fits.append(Fit(weights, emphasis))
+            fits.append(fit._replace(weights=weights, emphasis=emphasis))
         return fits
 
     def judge(self, design: Design, starts: Sequence[Fit], epochs: int) -> Candidate:
@@ -257,7 +257,8 @@ class Folds:
 
     def price(self, design: Design, epochs: int) -> float:
         """The work of training on every fold."""
-        return sum(self._work(self.network(design), len(kept), epochs) for kept in self.kept)
+        network = self.network(design)
+        return sum(self._effort(network, len(kept), epochs).work for kept in self.kept)
 
     def train(self, design: Design, start: Fit, rows: Indices, epochs: int, seed: int) -> tuple[Fit, float]:
         """The fit, and the work that it took. Any thread may call it."""
@@ -267,26 +268,17 @@ class Folds:
         blocks = self.blocks(network, rows, start.emphasis)
         cost = cost_type(self.loss)(network, blocks, self.loss, design.decay, self.checkpoint)
         nudge = _NUDGE * np.random.default_rng(seed).normal(size=network.n_weights) * min(1.0, design.decay**0.5)
-        optimiser, stopping = self._method(network, epochs)
-        record = minimise(cost, start.weights - shift + nudge, optimiser, stopping)
-        if record.ending and record.ending.cause == "stopped":
-            raise Cancelled
-        taken, weights = record.trail.latest
-        work = self._work(network, len(rows), epochs) * (taken + 1) / (stopping.max_epochs + 1)
-        return Fit(weights + shift, start.emphasis), work
+        end = self._effort(network, len(rows), epochs).descend(cost, start.weights - shift + nudge, start.damping)
+        return Fit(end.weights + shift, start.emphasis, end.damping), end.work
 
-    def _method(self, network: Network, epochs: int) -> tuple[Optimiser, Stopping]:
-        if self._solves(network):
-            return Auto(), Stopping(max_epochs=epochs, min_gradient=_FLAT_GRADIENT)
-        return Lbfgs(), Stopping(max_epochs=epochs * LBFGS_STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
-
-    def _work(self, network: Network, rows: int, epochs: int) -> float:
-        return solving_work(network, rows, epochs) if self._solves(network) else lbfgs_work(network, rows, epochs)
-
-    def _solves(self, network: Network) -> bool:
-        """ReLU's kinks spoil the promise of a Gauss-Newton step."""
+    def _effort(self, network: Network, rows: int, epochs: int) -> Effort:
         equations = min(network.n_weights, self.y.size) if self.loss.is_quadratic else network.n_weights
-        return network.activation != "relu" and equations <= _MAX_SOLVED_WEIGHTS
+        # ReLU's kinks spoil the promise of a Gauss-Newton step.
+        if network.activation != "relu" and equations <= _MAX_SOLVED_WEIGHTS:
+            stopping = Stopping(max_epochs=epochs, min_gradient=_FLAT_GRADIENT)
+            return Effort(Auto(), stopping, solving_work(network, rows, epochs))
+        stopping = Stopping(max_epochs=epochs * LBFGS_STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
+        return Effort(Lbfgs(), stopping, lbfgs_work(network, rows, epochs))
 
     def _weights_of(self, rows: Indices) -> Floats | None:
         return None if self.weights is None else self.weights[rows]

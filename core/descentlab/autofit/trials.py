@@ -18,6 +18,7 @@ _BASE_WORK = 1.0
 _WORK_PER_ROW = 0.003
 _MOST_PAID_ROWS = 10_000
 _ROUGH_WORK_PER_ROW = 0.0003
+_NEARLY_EXACT = 1e-6  # A score this low may be the work of the decay alone, which a network would then outdo.
 _SEARCH_SHARE = 0.83  # The rest is kept for the last training, on every row.
 _MOST_PROGRESS_SHOWN = 0.97  # The work is only an estimate, so the bar must not be full before the end.
 
@@ -50,9 +51,10 @@ class Trials:
         return self.repertoire.folds(dataset, self._seed, checkpoint)
 
     def linear(self, folds: Folds) -> Candidate:
-        """Logistic regression, unlike least squares, depends much on its decay."""
+        """Logistic regression depends much on its decay. Least squares does only where a plane is all but exact."""
         linear = self.judge(folds, "Linear", self.repertoire.linear, epochs=self.repertoire.linear_epochs)
-        return self.follow_decay(folds, "Linear", linear)[0] if folds.dataset.classes else linear
+        depends_on_decay = folds.dataset.classes or linear.score < _NEARLY_EXACT
+        return self.follow_decay(folds, "Linear", linear)[0] if depends_on_decay else linear
 
     def follow_decay(self, folds: Folds, stage: str, start: Candidate) -> list[Candidate]:
         return follow_decay(folds, start, partial(self.judge, folds, stage), lambda: self.work_left(folds))

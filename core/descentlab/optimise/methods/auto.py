@@ -54,10 +54,13 @@ class Auto(Optimiser):
     title = "Automatic"
     watch = "damping"
 
+    # The damping at which an earlier descent left these weights, if one did. They then need no cautious start.
+    last_damping: float = 0.0
+
     def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
         problem = objective.inner
         if isinstance(problem, Separable) and min(len(w), problem.residual_count) <= _MAX_EQUATIONS:
-            return _separable_steps(objective, problem, w)
+            return _separable_steps(objective, problem, w, self.last_damping)
         if isinstance(problem, Steerable):
             return steered_steps(objective, problem, w)
         if isinstance(problem, LeastSquares) and len(w) <= _MAX_EQUATIONS:
@@ -65,17 +68,19 @@ class Auto(Optimiser):
         return Lbfgs().steps(objective, w)
 
 
-def _separable_steps(objective: Counted, problem: Separable, w: Floats) -> Iterator[Step]:
+def _separable_steps(objective: Counted, problem: Separable, w: Floats, damping: float = 0.0) -> Iterator[Step]:
+    is_fresh = not damping
     has_many_rows = problem.rows >= _THINNING * max(_SAMPLE_ROWS_PER_WEIGHT * len(w), _FEWEST_SAMPLE_ROWS)
     is_large = problem.rows * len(w) >= _ROUGH_FROM and problem.residual_count >= len(w)
-    if is_large and not has_many_rows and problem.suits_float32:
+    if is_fresh and is_large and not has_many_rows and problem.suits_float32:
         single = problem.sample(problem.rows, single=True)
         start, latest = yield from _steered_start(objective, single, w)
     else:
         # A sample often does all the work, and float32 would then only add to it.
-        start = latest = _at(objective, problem, w)
+        start = _at(objective, problem, w)
         yield start
-        if has_many_rows and (ahead := _after_a_sample(objective, problem, w)).cost < start.cost:
+        latest = start._replace(facts={"damping": damping})
+        if is_fresh and has_many_rows and (ahead := _after_a_sample(objective, problem, w)).cost < start.cost:
             yield (latest := ahead)
         single = problem.sample(problem.rows, single=True) if is_large and problem.suits_float32 else problem
     curvature = Curvature(objective, problem, len(w))

@@ -1,0 +1,54 @@
+"""Trains one network for a search, and says how much work that took."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.common.cancelling import Cancelled
+from descentlab.network.cost import NetworkCost
+from descentlab.optimise.driver import Descent, Record
+from descentlab.optimise.history import Trail
+from descentlab.optimise.methods.auto import Auto
+from descentlab.optimise.optimiser import Optimiser
+from descentlab.optimise.stopping import Stopping
+
+# Up to this decay, a squared error has long, narrow valleys. A damping that began afresh would spend all of a short
+# descent in shrinking, and slow epochs may come before a great fall. Above it the cost is well rounded.
+_SLIGHT_DECAY = 0.004
+# A well rounded cost has settled once so many epochs together have gained less than this share of it.
+_SETTLING_EPOCHS = 2
+_SETTLED = 0.004
+
+
+class Descended(NamedTuple):
+    weights: Floats
+    damping: float  # Of the last step, or 0 if that had none.
+    work: float
+
+
+class Effort(NamedTuple):
+    optimiser: Optimiser
+    stopping: Stopping
+    work: float  # If every step is taken.
+
+    def descend(self, cost: NetworkCost, start: Floats, last_damping: float) -> Descended:
+        """Any thread may call it."""
+        solves = isinstance(self.optimiser, Auto) and cost.loss.is_quadratic
+        is_narrow = cost.decay <= _SLIGHT_DECAY
+        optimiser = Auto(last_damping=last_damping) if solves and is_narrow else self.optimiser
+        may_settle = solves and not is_narrow
+        record = Record(Trail(start))
+        ending = Descent(cost, optimiser, record).run(self.stopping, lambda: may_settle and _has_settled(record))
+        if ending and ending.cause == "stopped":
+            raise Cancelled
+        taken, weights = record.trail.latest
+        # One that settles is counted in full, so that the time saved is not spent on designs that gain nothing.
+        share = (taken + 1) / (self.stopping.max_epochs + 1) if ending else 1.0
+        damping = float(np.nan_to_num(record.history["damping"][-1]))
+        return Descended(weights, damping, share * self.work)
+
+
+def _has_settled(record: Record) -> bool:
+    costs = record.history["cost"][1:]  # The first step is cautious, and may gain little for that reason.
+    return len(costs) > _SETTLING_EPOCHS and bool(costs[-1 - _SETTLING_EPOCHS] < (1 + _SETTLED) * costs[-1])

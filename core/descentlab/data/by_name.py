@@ -82,7 +82,7 @@ def prepare(
     drop_wild       Whether a target or an input that is far from what all the other rows suggest is left out.
     find_repeats    Whether copies, and rows that are nearly the same, are held out only together.
     find_zeros      Whether 0 in an input means missing, where it stands far below all that input's other values.
-    find_leaks      Whether the notes and the verdict question an input that alone tells the class.
+    find_leaks      Whether the notes and the verdict question an input that gives the target away.
     bounded         Whether predictions keep to the target's natural bounds, such as 0 for a count.
 
     A long table of several series is first spread, as by `spread_series`, unless `series` is False. `group` then

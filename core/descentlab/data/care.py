@@ -16,6 +16,7 @@ from descentlab.data.first_look import first_look
 from descentlab.data.giveaways import about_giveaways
 from descentlab.data.keys import count_distinct
 from descentlab.data.links import LINK_NAMES, PLAIN, Link, asked_link, links_worth_trying
+from descentlab.data.other_units import about_other_units
 from descentlab.data.scaling import Scaling
 from descentlab.data.selection import Cell
 from descentlab.data.slips import about_wild
@@ -85,7 +86,12 @@ def cared_for(whole: Dataset, care: Care) -> Dataset:
         columns = [own[~np.isnan(own)] for own in take(dataset.y, learnt).T]
         sets = count_distinct(dataset.keys[learnt])
         targets = tuple(with_natural_bounds(t, own, sets) for t, own in zip(targets, columns, strict=True))
-    decisions = (*_about_wild(whole, care.wild), *_about_links(dataset, care.links), *about_bounds(targets))
+    decisions = (
+        *_about_other_units(dataset),
+        *_about_wild(whole, care.wild),
+        *_about_links(dataset, care.links),
+        *about_bounds(targets),
+    )
     return replace(
         dataset,
         inputs=with_margins(dataset.inputs, dataset.raw, _one_of_each_set(dataset)),
@@ -124,6 +130,14 @@ def _without_wild(whole: Dataset, wild: Mask) -> Dataset:
     nothing_left = np.asarray((wild | np.isnan(whole.y)).all(axis=1))
     dataset = describe(whole.table, whole.recipe, whole.selection._replace(wild=cells).without(nothing_left))
     return replace(dataset, scaled=whole.scaled, flat=whole.flat, named=whole.named)
+
+
+def _about_other_units(dataset: Dataset) -> list[Decision]:
+    if not dataset.recipe.find_leaks or dataset.table.textbook:
+        return []
+    inputs = [dataset.table[variable.column] for variable in dataset.inputs]
+    targets = [dataset.table[variable.column] for variable in dataset.targets]
+    return [question for target in targets for question in about_other_units(inputs, target, dataset.table_rows)]
 
 
 def _about_wild(whole: Dataset, wild: Mask) -> list[Decision]:

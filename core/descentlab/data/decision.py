@@ -20,3 +20,10 @@ class Decision(NamedTuple):
     def is_doubt(self) -> bool:
         """Whether it questions an input, and with that the model's scores."""
         return bool(self.to_ignore)
+
+
+def is_it_known_in_time(sign: str, names: tuple[str, ...]) -> Decision:
+    """The question on inputs that may give the target away. `sign` says what points to them."""
+    subject, columns = ("Is it", "that column") if len(names) == 1 else ("Are they", "those columns")
+    text = f"{sign} {subject} known at the time of predicting? If not, the scores mean nothing: ignore {columns}."
+    return Decision(text, "Known in time", {"find_leaks": False}, to_ignore=names)

@@ -7,7 +7,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.classes import FEWEST_TO_LEARN, as_positions
-from descentlab.data.decision import Decision
+from descentlab.data.decision import Decision, is_it_known_in_time
 from descentlab.data.keys import Keys, content_keys, count_distinct, labels_of
 from descentlab.data.recipe import Recipe
 from descentlab.data.variables import encode
@@ -77,13 +77,9 @@ def _question(columns: Sequence[Column], by_blanks: Mask, target: Column) -> Dec
     signs = [
         f"whether “{name}” is blank" if blank else f"“{name}”" for name, blank in zip(names, by_blanks, strict=True)
     ]
-    one = len(names) == 1
-    text = (
-        f"{listed(signs)} {'tells' if one else 'each tell'} “{target.name}” almost perfectly, and no other "
-        f"input comes near that. {'Is it' if one else 'Are they'} known at the time of predicting? If not, the scores "
-        f"mean nothing: ignore {'that column' if one else 'those columns'}."
-    )
-    return Decision(text[0].upper() + text[1:], "Known in time", {"find_leaks": False}, to_ignore=names)
+    tell = "tells" if len(names) == 1 else "each tell"
+    text = f"{listed(signs)} {tell} “{target.name}” almost perfectly, and no other input comes near that."
+    return is_it_known_in_time(text[0].upper() + text[1:], names)
 
 
 def _sample(target: Column, rows: Indices) -> Indices:

@@ -119,7 +119,7 @@ class Recipe(Options):
     find_leaks: bool = option(
         True,
         "Question giveaways",
-        "Ask about an input that alone tells the class, since it may not be known when you predict.",
+        "Ask about an input that alone tells the class, or is the target in other units. It may not be known in time.",
         rare=True,
     )
     bounded: bool = option(
@@ -150,12 +150,10 @@ class Recipe(Options):
     def unused(self) -> set[str]:
         unused = {"lags", "seasons", "baseline", "drift", "input_lags", "horizon"}
         if self.series:
-            unused = {"shuffle", "split_seed", "find_repeats", "find_zeros"}
+            unused = {"shuffle", "split_seed", "find_repeats", "find_zeros", "find_leaks"}
             unused |= {"none": {"seasons", "drift", "coding"}, "level": {"drift"}}.get(self.baseline, set())
         if self.classes:
             unused |= {"series", "coding", "bounded"}
-        else:
-            unused.add("find_leaks")
         if "input" not in self.roles:
             unused |= {"input_lags", "missing_inputs"}
         if "split" in self.roles:

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+import descentlab as dl
+from descentlab.model.diagnostics import assess
+from descentlab.model.verdict import verdict
+from descentlab.reading.table import Column, Table
+
+RANDOM = np.random.default_rng(0)
+CURE = RANDOM.uniform(1, 28, 80)
+STRESS = 20 + CURE + RANDOM.normal(0, 3, 80)
+
+
+def prepared(beside, inputs=("Cure", "Load"), **choices):
+    columns = {"Cure": CURE, "Load": beside, "Stress": STRESS.round(1)}
+    table = Table(tuple(Column(name, "number", values) for name, values in columns.items()))
+    return dl.prepare(table, target="Stress", inputs=list(inputs), **choices)
+
+
+def questioned(data):
+    return [name for decision in data.decisions for name in decision.to_ignore]
+
+
+@pytest.mark.parametrize(
+    "copy", [(145.038 * STRESS).round(), 1.8 * STRESS + 32, (-STRESS / 7).round(2), np.where(CURE > 5, STRESS, np.nan)]
+)
+def test_the_target_in_other_units_is_questioned(copy):
+    assert questioned(prepared(copy)) == ["Load"]
+    assert questioned(prepared(copy, find_leaks=False)) == []
+
+
+def test_a_good_instrument_and_a_conversion_are_not():
+    assert questioned(prepared(STRESS + RANDOM.normal(0, 0.1, 80))) == []
+    assert questioned(prepared(145.038 * STRESS, inputs=["Load"])) == []
+
+
+def test_the_verdict_on_a_perfect_fit_to_a_copy_is_no_win():
+    data = prepared(145.038 * STRESS)
+    found = verdict(assess(data, dl.train(data, hidden=()).model), 0)
+    assert not found.wins
+    assert found.words.startswith("“Load” is “Stress” in other units")

@@ -51,3 +51,12 @@ def test_a_guessed_target_holds_numbers_and_a_formula_may_be_written_as_in_r():
         dl.fit_equation("a*conc + b*state", columns)
     with pytest.raises(dl.DataError, match="Write each parameter out"):
         dl.fit_equation("rate ~ conc", columns)
+
+
+def test_a_rate_that_any_larger_value_would_match_is_not_determined():
+    """The rows jump between two settings, so a refit does not bear out the error that the curvature promises."""
+    x = np.linspace(1, 10, 25)
+    y = 5.0 * (x > 5.3) + 0.05 * np.random.default_rng(1).normal(size=25)
+    errors = dl.fit_equation("a/(1 + exp(-k*(x - m)))", x, y).standard_errors
+    assert errors["k"] == np.inf
+    assert errors["a"] == pytest.approx(0.05 / np.sqrt(13), rel=0.3)

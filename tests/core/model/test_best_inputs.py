@@ -342,3 +342,13 @@ def test_a_calibration_leads_with_its_answer_and_warns_of_an_interval_that_is_cu
     assert main(["best", str(path), "19.5"]) == 0
     (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
     assert "stops at an end of the range" in row["Warning"]
+
+
+def test_an_answer_that_the_familiar_inputs_hold_back_says_so():
+    random = np.random.default_rng(0)
+    a = random.uniform(0, 1, 300)
+    b = a + random.normal(0, 0.04, 300)
+    model = fitted({"a": a, "b": b, "y": a - b})
+    held, free = model.optimum("max"), model.optimum("max", familiar=False)
+    assert held.value < 0.3 < 0.9 < free.value
+    assert ["edge of the familiar" in " ".join(best.notes) for best in (held, free)] == [True, False]

@@ -5,6 +5,7 @@ from string import digits
 from typing import assert_never
 
 from descentlab.data.baseline.seasons import Season
+from descentlab.data.equation_latex import symbol, typeset
 from descentlab.data.variables import Variable
 from descentlab.export.baseline_program import POSITION, Seasons, Waves
 from descentlab.export.description import (
@@ -16,7 +17,6 @@ from descentlab.export.description import (
     harmless,
     headline,
 )
-from descentlab.export.equation_latex import symbol, typeset
 from descentlab.export.formulas import Element, Vector
 from descentlab.export.latex_text import GLYPH_MACRO, escaped
 from descentlab.export.naming import Naming

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from descentlab.data.equation import Equation
-from descentlab.export.equation_latex import typeset
+from descentlab.data.equation_latex import typeset
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.guard import guarded

@@ -14,3 +14,7 @@ A point may stand for a row of a table. `picking` then selects rows with the mou
 the marks that cover a plot: the grid of counts in `tally`, and the maps in `fields`. `tiles` shows many small maps at
 once, and `colour_bar` gives the scale of any of them. `sketch` paints a small picture directly, with no canvas.
 """
+
+from descentlab_gui.plots.light_import import import_pyqtgraph
+
+import_pyqtgraph()

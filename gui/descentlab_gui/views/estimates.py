@@ -1,10 +1,11 @@
 """A fitted equation's parameters with their standard errors, and what is doubtful in them."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame
 
 from descentlab.common.wording import counted
-from descentlab.model.model import Model
 from descentlab.model.parameter_table import HEADINGS, about_the_fit, parameter_rows
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import ElidedLabel, Notice, link
@@ -12,6 +13,9 @@ from descentlab_gui.widgets.equation_label import EquationLabel
 from descentlab_gui.widgets.layout import boxed, column, row, scrolling
 from descentlab_gui.widgets.looks import label, styled
 from descentlab_gui.widgets.tables import ResultTable
+
+if TYPE_CHECKING:
+    from descentlab.model.model import Model
 
 _EXPLANATIONS = (
     "",
@@ -49,7 +53,7 @@ class Estimates(QFrame):
         for part in (self.copy, self.typeset, self.doubts, self.table):
             part.hide()
 
-    def show_model(self, model: Model, whose: str = "") -> None:
+    def show_model(self, model: "Model", whose: str = "") -> None:
         fitted = model.equation
         assert fitted is not None
         self._model = model

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from descentlab.data.metric import SQUARED_ERROR
 from descentlab.data.recipe import Recipe
 from descentlab.model.familiar import familiar_inputs
 from descentlab.model.fitted_equation import LARGEST, FittedEquation, State, coding_of, columns_in
-from descentlab.model.model import Model
 from descentlab.network.losses import Loss
 from descentlab.optimise.driver import Measure
 from descentlab.optimise.methods.auto import Auto
@@ -37,6 +36,9 @@ from descentlab.problems.equation.starting import Starting, starting
 from descentlab.problems.equation.uncertainty import uncertainty_at
 from descentlab.problems.plane import Plane
 from descentlab.problems.problem import Judging
+
+if TYPE_CHECKING:
+    from descentlab.model.model import Model
 
 _LONGEST_NAME = 24  # Characters, in a table.
 _SCATTER = 0.2  # Another seed moves each parameter so far that the curve moves by about this share of the spread.
@@ -206,7 +208,9 @@ class EquationFit(DataFit):
         with np.errstate(all="ignore"):
             return coding_of(self.equation).decode(curve.values(curve.folded(parameters)[0])[:, None])
 
-    def model(self, parameters: Floats) -> Model:
+    def model(self, parameters: Floats) -> "Model":
+        from descentlab.model.model import Model  # As for a network: to train needs none of what predicts.
+
         cost = self.objective()
         with one_blas_thread, np.errstate(all="ignore"):
             point = self.curve.folded(parameters)[0]

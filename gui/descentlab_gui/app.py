@@ -23,10 +23,14 @@ def main() -> int:
     arguments = parser.parse_args()
     gc.disable()  # Nothing that start-up makes is garbage, and looking for it costs a tenth of the time.
 
+    # This brings numpy and most of the core. They come before PySide, which reads the source of all that follows it.
+    from descentlab.project.examples import EXAMPLES
+
+    # isort: split
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from descentlab.project.examples import EXAMPLES
+    from descentlab_gui.widgets.restyling import sheet_lifted
     from descentlab_gui.window.failures import Failures
     from descentlab_gui.window.main_window import MainWindow
     from descentlab_gui.window.warming import Warming
@@ -35,7 +39,8 @@ def main() -> int:
         parser.error(f"there is no example {arguments.example!r}; choose from {', '.join(EXAMPLES)}")
     application = QApplication(sys.argv[:1])
     configure_process()
-    window = MainWindow()
+    with sheet_lifted(application):
+        window = MainWindow()
     failures = Failures()
     # Queued, since an error may come in the middle of painting, when no widget may be shown.
     failures.happened.connect(window.show_failure, Qt.ConnectionType.QueuedConnection)

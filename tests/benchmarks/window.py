@@ -24,6 +24,7 @@ from descentlab.training.run import Run
 from descentlab.training.surface import largest_pair, surface
 from descentlab_gui.app import configure_process
 from descentlab_gui.state.jobs import Job
+from descentlab_gui.widgets.turns import Turns
 from descentlab_gui.window import dialogs
 from descentlab_gui.window.main_window import MainWindow
 
@@ -73,7 +74,8 @@ class Bench:
         self.workspace.runner.watching = False
 
     def idle(self):
-        return not any(job.busy for job in self.window.findChildren(Job))
+        turns = [*self.window.findChildren(Turns), *QApplication.instance().findChildren(Turns)]
+        return not any(work.busy for work in [*self.window.findChildren(Job), *turns])
 
     def use(self, setup, optimiser=None):
         self.workspace.open(Project(endless(setup, optimiser) if optimiser else setup))

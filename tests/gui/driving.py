@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.widgets import theme
+from descentlab_gui.widgets.turns import Turns
 from descentlab_gui.window import dialogs
 from descentlab_gui.window.commands import VIEWS
 from descentlab_gui.window.main_window import MainWindow
@@ -75,7 +76,11 @@ class Driver:
     def settle(self):
         for _ in range(2):
             pause(35)
-            until(lambda: not any(job.busy for job in self.window.findChildren(Job)))
+            until(lambda: not any(work.busy for work in self._work()))
+
+    def _work(self):
+        turns = [*self.window.findChildren(Turns), *QApplication.instance().findChildren(Turns)]
+        return [*self.window.findChildren(Job), *turns]
 
     def answer(self, button):
         self.monkeypatch.setattr(dialogs, "ask", lambda parent, question, *_: self.questions.append(question) or button)

@@ -53,6 +53,9 @@ class StatusBar(QStatusBar):
         if not self._loader.job.busy:
             self._timer.stop()
 
+    def retheme(self) -> None:
+        self.reformat()  # Qt measures the height that the parts need only here.
+
     def _state(self) -> str:
         workspace = self._workspace
         entry = self._workspace.selected

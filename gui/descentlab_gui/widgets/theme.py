@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from descentlab_gui.widgets.restyling import restyle
 from descentlab_resources import FOLDER
 
 # A run's position in the palette, the name of one of a theme's own colours, or a share of its `heat`.
@@ -145,7 +146,6 @@ def _usual_font() -> QFont:
 
 
 def _use(theme: Theme) -> None:
-    """Widgets that paint or measure themselves are told through `retheme`."""
     global _current
     application = QApplication.instance()
     assert isinstance(application, QApplication)
@@ -160,12 +160,7 @@ def _use(theme: Theme) -> None:
     application.setPalette(_palette(theme))
     sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
     sizes = {"tick_box": scaled(13)}
-    # To replace a sheet, Qt styles each widget once for every ancestor. To set a first one, it styles each once.
-    application.setStyleSheet("")
-    application.setStyleSheet(sheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix()))
-    for widget in application.allWidgets():
-        if retheme := getattr(widget, "retheme", None):
-            retheme()
+    restyle(application, sheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix()))
 
 
 def _palette(theme: Theme) -> QPalette:

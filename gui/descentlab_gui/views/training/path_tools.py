@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from descentlab.common.arrays import Floats
@@ -23,9 +24,11 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.pictures.paths import STARTS, starts_of
 from descentlab_gui.views.training.surface_controls import StarterChooser
 from descentlab_gui.widgets.dial import Dial, round_values
+from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import row
 
 _OTHERS = "The other paths from the same start"
+_MARGIN = 2
 _DIALS: dict[dials.Dial, tuple[str, str, Floats]] = {
     "rate": (
         "Rate",
@@ -53,6 +56,7 @@ class _BeforeClick(NamedTuple):
     moved_by_user: bool
 
 
+@guarded
 class PathTools(QWidget):
     """The row of sliders. Its `starters` may be laid out elsewhere."""
 
@@ -69,9 +73,7 @@ class PathTools(QWidget):
         self.starts: list[Floats] = []
         self.starters = StarterChooser(workspace)
         self.dials = {dial: self._dial(dial) for dial in _DIALS}
-        self.setLayout(row(*((dial, 1) for dial in self.dials.values()), margin=2, gap=12))
-        # The plot keeps its size when a first path brings sliders.
-        self.setMinimumHeight(self.sizeHint().height())
+        self.setLayout(row(*((dial, 1) for dial in self.dials.values()), margin=_MARGIN, gap=12))
         self.dragger = FreeDragger(canvas, STARTS)
         self.dragger.grabbed.connect(self._grab_start)
         self.dragger.dragged.connect(self._drag_start)
@@ -79,6 +81,13 @@ class PathTools(QWidget):
         self.dragger.tapped.connect(lambda position: self.launch(self.starts[position]))
         canvas.clicked.connect(self._click)
         canvas.pressed.connect(self._take_back_click)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.retheme()
+
+    def retheme(self) -> None:
+        """The plot keeps its size when a first path brings sliders."""
+        self.setMinimumHeight(max(dial.sizeHint().height() for dial in self.dials.values()) + 2 * _MARGIN)
 
     def _dial(self, name: dials.Dial) -> Dial:
         dial = Dial(*_DIALS[name], widest="0.99" if name == "momentum" else "0.000123")

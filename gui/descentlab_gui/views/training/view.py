@@ -48,9 +48,6 @@ class TrainingView(View):
             plot.canvas.clicked.connect(self._go_to)
             plot.canvas.hovered.connect(self._share_cursor)
             plot.canvas.reframed.connect(lambda plot=plot: self._share_epochs(plot))
-        # The three headers are equally tall, so that the plots below them line up.
-        for heading in (self.error.title, self.gradient.title, self.watched):
-            heading.setMinimumHeight(self.watched.sizeHint().height())
         self._by_epoch = row((self.error, 4), (self.gradient, 3), (self.rate, 3), (self.estimates, 7))
         self._lower = boxed(self._by_epoch)
         for plot in (self.gradient, self.rate):
@@ -71,6 +68,9 @@ class TrainingView(View):
         super().retheme()
 
     def refresh(self) -> None:
+        # The three headers are equally tall, so that the plots below them line up.
+        for heading in (self.error.title, self.gradient.title, self.watched):
+            heading.setMinimumHeight(self.watched.sizeHint().height())
         kind = self.workspace.kind
         if kind != self._arranged_for:
             self._arrange(kind)

@@ -1,0 +1,55 @@
+"""Changes the application's style sheet without a pause. Nine widgets in ten are out of sight, and can wait."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
+
+from descentlab_gui.widgets.turns import Turns
+
+
+def restyle(application: QApplication, sheet: str) -> None:
+    """Widgets that paint or measure themselves are told through their `retheme`."""
+    # Qt restyles at once every widget whose rules it remembers. This makes it forget them.
+    application.style().unpolish(application)
+    application.setStyleSheet(sheet)
+    application.style().polish(application)
+    widgets = sorted(application.allWidgets(), key=_depth)  # A widget takes its font from its parent.
+    in_sight = [widget for widget in widgets if widget.isVisible()]
+    hidden = [widget for widget in widgets if not widget.isVisible()]
+    for change in (_polish, _retheme):
+        for widget in in_sight:
+            change(widget)
+    # Those in sight are told again, since they may measure parts of theirs that are hidden.
+    telling = [partial(_retheme, widget) for widget in widgets if hasattr(widget, "retheme")]
+    later = application.findChild(Turns, options=Qt.FindChildOption.FindDirectChildrenOnly) or Turns(application)
+    later.start([*(partial(_polish, widget) for widget in hidden), *telling])
+
+
+@contextmanager
+def sheet_lifted(application: QApplication) -> Iterator[None]:
+    """For building the first window. Under a sheet, Qt styles a widget again whenever it gains an ancestor."""
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    yield
+    application.setStyleSheet(sheet)
+
+
+def _depth(widget: QWidget) -> int:
+    parent = widget.parentWidget()
+    return 1 + _depth(parent) if parent else 0
+
+
+def _polish(widget: QWidget) -> None:
+    if isValid(widget):
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
+
+
+def _retheme(widget: QWidget) -> None:
+    if isValid(widget) and (retheme := getattr(widget, "retheme", None)):
+        retheme()

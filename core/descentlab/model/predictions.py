@@ -21,6 +21,7 @@ from descentlab.reading.table import Column, Table
 from descentlab.reading.verbatim import Cells
 
 _PROBLEMS_NAMED = 3
+_ROWS_AT_ONCE = 65_536  # Their warnings need copies of them, and a file may have millions.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,8 @@ def predict_table(
     flags = model.input_flags(rows.raw)
     flags[rows.unreadable] = Flag.UNREADABLE
     added = _class_columns(model, outputs) if model.classes else _number_columns(model, rows.raw, outputs, level)
-    warnings = _warnings(model, rows.raw, flags)
+    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, max(len(flags), 1), _ROWS_AT_ONCE)]
+    warnings = np.concatenate([_warnings(model, rows.raw[part], flags[part]) for part in parts])
     added.append(Column("Warning", "text", warnings))
 
     table = given.table if isinstance(given, Cells) else given

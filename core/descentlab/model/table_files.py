@@ -9,12 +9,16 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
+from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.files import inert, write_atomically
 from descentlab.reading.table import Column, Table
 
 FORMATS = {".csv": "CSV table", ".xlsx": "Excel workbook"}
-_CHUNK = 5000
+_CELLS_AT_ONCE = 10_000  # So few texts stay in the processor's cache.
+_FEWEST_ROWS_AT_ONCE = 200
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
 _LONGEST_SHEET_TEXT = 32_767
@@ -61,10 +65,10 @@ def write_csv(table: Table, file: IO[str], line_end: str = "\r\n") -> None:
     # The csv module looks at every character of every cell, which takes longer than reading and predicting.
     file.write(",".join(_as_csv([column.name for column in table.columns])) + line_end)
     are_whole = [column.kind == "number" and _is_whole(column) for column in table.columns]
-    for columns in _chunks(table):
+    for rows in _slices(table):
         texts = [
-            _as_numbers(cells, is_whole) if column.kind == "number" else _as_csv(cells)
-            for column, cells, is_whole in zip(table.columns, columns, are_whole, strict=True)
+            _as_numbers(column.values[rows], is_whole) if column.kind == "number" else _as_csv(_texts(column, rows))
+            for column, is_whole in zip(table.columns, are_whole, strict=True)
         ]
         file.write(line_end.join(map(",".join, zip(*texts, strict=True))) + line_end)
 
@@ -86,15 +90,22 @@ def _is_whole(column: Column) -> bool:
     return bool(((column.values.round() == column.values) | column.missing).all())
 
 
-def _as_numbers(cells: list[Any], is_whole: bool) -> list[str]:
+def _as_numbers(numbers: Floats, is_whole: bool) -> list[str]:
     """A column of whole numbers, such as years, has no decimals."""
-    texts = ["" if number is None else repr(number) for number in cells]
+    texts = list(map(repr, numbers.tolist()))
+    for row in np.flatnonzero(np.isnan(numbers)).tolist():
+        texts[row] = ""
     return [text.removesuffix(".0") for text in texts] if is_whole else texts
 
 
-def _as_csv(cells: list[Any]) -> list[str]:
+def _texts(column: Column, rows: slice) -> list[str]:
+    cells = _values(column, rows)
+    is_text = column.values.dtype.kind == "T" or set(map(type, cells)) == {str}
+    return cells if is_text else list(map(as_written, cells))
+
+
+def _as_csv(texts: list[str]) -> list[str]:
     """One search of all the cells together spares a close look at each of millions of plain ones."""
-    texts = cells if set(map(type, cells)) == {str} else list(map(as_written, cells))
     together = "\0" + "\0".join(texts) + "\0"
     if _MAY_BE_FORMULA(together):
         texts = list(map(inert, texts))
@@ -103,10 +114,15 @@ def _as_csv(cells: list[Any]) -> list[str]:
     return texts
 
 
+def _slices(table: Table) -> list[slice]:
+    count = max(_CELLS_AT_ONCE // len(table.columns), _FEWEST_ROWS_AT_ONCE)
+    return [slice(start, start + count) for start in range(0, table.n_rows, count)]
+
+
 def _chunks(table: Table) -> Iterator[list[list[Any]]]:
     """The columns of a few rows at a time, as Python values, with None where a number or a time is missing."""
-    for start in range(0, table.n_rows, _CHUNK):
-        yield [_values(column, slice(start, start + _CHUNK)) for column in table.columns]
+    for rows in _slices(table):
+        yield [_values(column, rows) for column in table.columns]
 
 
 def _values(column: Column, rows: slice) -> list[Any]:

@@ -129,19 +129,23 @@ def _collect(grid: Grid, guessed: Layout, notes: Notes, done: Progress) -> Cells
     layout = _widened(grid, guessed, len(names), notes)
     check_cells(layout.n_lines, len(names))
     body = _FullRows(grid, layout, len(names), notes)
-    parts: list[list[NDArray[Any]]] = [[] for _ in names]
+    # A row takes a line at least, so there is room for all. To join batches would need twice the memory.
+    kind = object if isinstance(grid, SheetGrid) else np.dtypes.StringDType()
+    stores: list[NDArray[Any]] = [np.empty(layout.n_lines, kind) for _ in names]
+    count = 0
     for batch in body.batches():
         columns = _sheet_columns(grid, batch.lines, len(names)) if isinstance(grid, SheetGrid) else batch.columns
-        for part, cells in zip(parts, columns, strict=True):
-            part.append(np.array(cells, object if isinstance(grid, SheetGrid) else np.dtypes.StringDType()))
+        for store, cells in zip(stores, columns, strict=True):
+            store[count : count + len(cells)] = cells
+        count += len(batch.lines)
         done.rows((batch.lines[-1] - layout.first) / layout.n_lines)
-    if not parts[0]:
+    if not count:
         raise DataError("There is no table here: no line holds data.")
     body.report()
     header = layout.header
     found = [
-        Column(name, "text", np.concatenate(part), header.unit(index) if header else "")
-        for index, (name, part) in enumerate(zip(names, parts, strict=True))
+        Column(name, "text", store[:count], header.unit(index) if header else "")
+        for index, (name, store) in enumerate(zip(names, stores, strict=True))
     ]
     headings = [*titles, *[""] * len(names)] if header else names
     kept = [index for index, column in enumerate(found) if headings[index] or not column.missing.all()]

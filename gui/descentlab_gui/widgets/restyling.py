@@ -17,9 +17,10 @@ def restyle(application: QApplication, sheet: str) -> None:
     application.style().unpolish(application)
     application.setStyleSheet(sheet)
     application.style().polish(application)
-    widgets = sorted(application.allWidgets(), key=_depth)  # A widget takes its font from its parent.
-    in_sight = [widget for widget in widgets if widget.isVisible()]
-    hidden = [widget for widget in widgets if not widget.isVisible()]
+    roots = [widget for widget in application.topLevelWidgets() if widget.parentWidget() is None]
+    widgets = [widget for root in roots for widget in (root, *root.findChildren(QWidget))]  # Parents come first.
+    in_sight = [widget for widget in widgets if _is_in_sight(widget)]
+    hidden = [widget for widget in widgets if not _is_in_sight(widget)]
     for change in (_polish, _retheme):
         for widget in in_sight:
             change(widget)
@@ -38,9 +39,9 @@ def sheet_lifted(application: QApplication) -> Iterator[None]:
     application.setStyleSheet(sheet)
 
 
-def _depth(widget: QWidget) -> int:
-    parent = widget.parentWidget()
-    return 1 + _depth(parent) if parent else 0
+def _is_in_sight(widget: QWidget) -> bool:
+    """Qt calls a field visible even if it has been scrolled away."""
+    return widget.isVisible() and not widget.visibleRegion().isEmpty()
 
 
 def _polish(widget: QWidget) -> None:

@@ -26,6 +26,9 @@ class Turns(QObject):
         self._steps = deque(steps)
         self._timer.start()
 
+    def cancel(self) -> None:
+        self._steps.clear()
+
     def _take_turn(self) -> None:
         deadline = perf_counter() + _TURN_SECONDS
         while self._steps and perf_counter() < deadline:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QContextMenuEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QMenu, QTreeWidget
 
 from descentlab.common.cancelling import Checkpoint
 from descentlab.data.recipe import ROLES
@@ -19,6 +18,7 @@ from descentlab_gui.views.data.summaries import HistogramDelegate, Summary
 from descentlab_gui.widgets.controls import Choice
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.tables import ResultTable, Row
+from descentlab_gui.widgets.turns import Turns
 
 _KINDS = {"number": "Number", "category": "Category", "time": "Time", "text": "Text"}
 _COLUMNS = {
@@ -50,6 +50,7 @@ class ColumnList(ResultTable):
         self._workspace = workspace
         self._change_kind = change_kind
         self._job = Job(self)
+        self._adding = Turns(self)
         self._table: Table | None = None
         self.summaries: dict[int, Summary] = {}
         self.role_lists: dict[int, Choice] = {}
@@ -86,20 +87,18 @@ class ColumnList(ResultTable):
         widths = [11 * letter + 18, 12 * letter + 18, 37 * letter, self.header().sectionSizeHint(_MISSING_COLUMN), 90]
         for i, width in enumerate([max(self.viewport().width() - sum(widths) - 4, 90), *widths]):
             self.setColumnWidth(i, min(width, 320))
-        QTimer.singleShot(0, self, self._add_drop_downs)
+        self._add_drop_downs()
 
     def _add_drop_downs(self) -> None:
-        setup = self._workspace.setup
         first = self.verticalScrollBar().value()
-        if setup.source.table is not self._table:
-            return
         in_sight = self.viewport().height() // 20 + 4  # Rather too many rows than too few.
-        for i in range(first, min(first + in_sight, self.topLevelItemCount())):
-            if i not in self.role_lists and (item := self.topLevelItem(i)):
-                self._add_drop_downs_to(item, i)
+        self._adding.start(partial(self._add_drop_downs_to, i) for i in range(first, first + in_sight))
 
-    def _add_drop_downs_to(self, item: QTreeWidgetItem, i: int) -> None:
+    def _add_drop_downs_to(self, i: int) -> None:
         setup = self._workspace.setup
+        item = self.topLevelItem(i)
+        if item is None or i in self.role_lists or setup.source.table is not self._table:
+            return
         column = setup.source.table.columns[i]
         role = Choice(f"Role of {column.name}", _COLUMNS["Role"], ROLES, partial(self._give, [i]), width=3)
         change_kind = partial(self._change_kind, column.name)

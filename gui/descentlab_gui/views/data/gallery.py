@@ -22,6 +22,7 @@ from descentlab_gui.widgets.controls import Choice, ElidedLabel, IconButton
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import boxed, column, row
 from descentlab_gui.widgets.looks import label, styled
+from descentlab_gui.widgets.turns import Turns
 
 _SMALLEST_PLOT = QSize(170, 125)  # In less room than this, ticks and points cannot be read.
 _KEY_WIDTH = 80
@@ -45,6 +46,7 @@ class Gallery(QFrame):
         self._shape = 0, 0
         self._on_page: list[Against] = []
         self._job = Job(self)
+        self._drawing = Turns(self)
         self.title = ElidedLabel("title")
         self.target = Choice("Plotted target", "The target that is plotted.", {}, lambda _: self.refresh(), 10)
         self._page = label(look="muted")
@@ -153,15 +155,21 @@ class Gallery(QFrame):
     def _work_out(self, position: int) -> None:
         """The plots are made and drawn one at a time, so that the window gets its turn between them."""
         self._job.cancel()
+        self._drawing.cancel()
         if (scatters := self._scatters) and position < len(self._on_page):
             against = self._on_page[position]
-            self._job.start(lambda _: scatters.picture(against), partial(self._draw, position))
+            self._job.start(lambda _: scatters.picture(against), partial(self._arrived, position))
 
-    def _draw(self, position: int, picture: Picture) -> None:
+    def _arrived(self, position: int, picture: Picture) -> None:
+        self._drawing.start([partial(self._provide_plot, position), partial(self._draw, position, picture)])
+
+    def _provide_plot(self, position: int) -> None:
         if position == len(self._made):
             self._made.append(self._new_plot())
             self.plots.append(self._made[-1])
             self._place(position)
+
+    def _draw(self, position: int, picture: Picture) -> None:
         plot = self.plots[position]
         plot.title.say(f"{picture.y.label} against {picture.x.label}" if picture.marks else "Plot")
         plot.canvas.setAccessibleName(plot.title.text())

@@ -77,14 +77,16 @@ class DataView(View):
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(title), explanation)
             pages.addWidget(page)
+        self.tabs.currentChanged.connect(self._refresh_grid)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         header = row(self.tabs, (self._size, 1), self._add, self._reload)
         return boxed(column(header, (pages, 1), margin=6, gap=2), "card")
 
     def refresh(self) -> None:
         source = self.workspace.setup.source
-        for part in (self.bar, self.gallery, self.columns, self.grid, self.notes, self.new_column):
+        for part in (self.bar, self.gallery, self.columns, self.notes, self.new_column):
             part.refresh()
+        self._refresh_grid()
         self._reload.setVisible(self._loader.can_reload)
         self._size.say(
             f"{source.table.name}: {counted(source.table.n_rows, 'row')}, "
@@ -100,6 +102,10 @@ class DataView(View):
             self.sheet.offer({name: name for name in source.reading.sheets})
             self.sheet.choose(source.reading.used.sheet)
             self._found.setText(_found(source.reading.used))
+
+    def _refresh_grid(self) -> None:
+        if self.tabs.currentIndex() == _ROWS_TAB:
+            self.grid.refresh()
 
     def _show_picked(self) -> None:
         self.tabs.setCurrentIndex(_ROWS_TAB)

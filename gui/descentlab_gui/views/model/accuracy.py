@@ -1,5 +1,6 @@
 """How well the model fits: its headline score, the baselines, what was decided, and the rows that it misses."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -115,8 +116,7 @@ class AccuracyPage(JudgingPage):
         self.misses.addTopLevelItems([Row(row).fill(cells) for row, cells in findings.misses.items()])
         self.misses.fit_columns()
         self._show_only(list(findings.pictures))
-        for name, picture in findings.pictures.items():
-            self.plots[name].show_picture(picture)
+        self.drawing.start(partial(self.plots[name].show_picture, each) for name, each in findings.pictures.items())
 
     def _show_only(self, names: list[str]) -> None:
         for name, plot in self.plots.items():

@@ -120,6 +120,6 @@ class InputsPage(ModelPage):
         means, _ = found
         rises = np.nan_to_num(means[:, self.shown.output])
         self.moved.choose(max(movable(self.shown.model), key=lambda i: rises[i]))
-        self.profiler.rank(rises)
         self.map.rank(rises)
         self._draw_side()
+        self.drawing.start([partial(self.profiler.rank, rises)])

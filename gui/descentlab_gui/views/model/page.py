@@ -16,6 +16,7 @@ from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import Notice
 from descentlab_gui.widgets.theme import Colour
+from descentlab_gui.widgets.turns import Turns
 from descentlab_gui.window import dialogs
 
 NO_DATA = "This model was opened from a file, without the data that it was fitted to."
@@ -60,6 +61,7 @@ class ModelPage(QWidget):
         self.shown: ShownModel | None = None
         self.job = Job(self)
         self.saving = Job(self)
+        self.drawing = Turns(self)
         self.workspace = workspace
 
     def show_model(self, shown: ShownModel) -> None:
@@ -73,6 +75,7 @@ class ModelPage(QWidget):
             self.follow_project()
         else:
             self.job.cancel()
+            self.drawing.cancel()
             self.draw(shown)
 
     def draw(self, shown: ShownModel) -> None:

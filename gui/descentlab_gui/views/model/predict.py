@@ -33,6 +33,7 @@ from descentlab_gui.window import dialogs
 
 LEVELS = {level: f"{level:.0%} interval" for level in (0.5, 0.8, 0.9, 0.95, 0.99)}
 _MOST_FIELDS = 300  # More would stall the window. The other inputs stay as the profiler has them.
+_FIELDS_AT_ONCE = 40  # About a screen of them. The others follow in turns.
 _ABOUT_THE_TIME = "The time that is predicted. It says where in the seasons the value lies."
 
 
@@ -53,7 +54,8 @@ class PredictPage(ModelPage):
         self._footnote = label(look="muted", wrap=True)
         self.caution = Notice()
         self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        fields = scrolling(boxed(column(self._form, None)))
+        self._around_form = column(self._form, None)
+        fields = scrolling(boxed(self._around_form))
         self.below_result = column(self.caution, gap=6)
         typed = card("Type values", self.result, self.below_result, (fields, 1), row(self.level, None), self._footnote)
         self.open = button("Open a file…", "Predict every row of a table. Columns are matched by name.", self._browse)
@@ -77,8 +79,11 @@ class PredictPage(ModelPage):
         inputs = shown.model.inputs
         # In a series, the time would be lost below the lags.
         times = [i for i, variable in enumerate(inputs) if variable.gives_season]
-        self.fields = {i: self._add_field(i, inputs[i]) for i in [*times, *self._settings.movable][:_MOST_FIELDS]}
-        self._show_values()
+        wanted = [*times, *self._settings.movable][:_MOST_FIELDS]
+        self.fields = {}
+        self._add_fields(wanted[:_FIELDS_AT_ONCE])
+        later = range(_FIELDS_AT_ONCE, len(wanted), _FIELDS_AT_ONCE)
+        self.drawing.start(partial(self._add_fields, wanted[first : first + _FIELDS_AT_ONCE]) for first in later)
         self.level.setEnabled(bool(shown.model.spreads))
         self._apply_level()
 
@@ -103,10 +108,18 @@ class PredictPage(ModelPage):
         if not np.array_equal(values, self._values, equal_nan=True):
             self._values = values
             self._faults = {}
-            self._show_values()
+            for position in self.fields:
+                self._show_value(position)
             self._predict_typed()
 
-    def _add_field(self, position: int, variable: Variable) -> QLineEdit | Choice:
+    def _add_fields(self, positions: list[int]) -> None:
+        self._around_form.setEnabled(False)  # Or each widget that is shown lays out the whole form again.
+        for position in positions:
+            self._add_field(position, self._settings.model.inputs[position])
+        self._around_form.setEnabled(True)
+        self._around_form.invalidate()
+
+    def _add_field(self, position: int, variable: Variable) -> None:
         name = ElidedLabel()
         name.say(variable.label)
         name.setMaximumWidth(170)
@@ -121,15 +134,18 @@ class PredictPage(ModelPage):
             )
             field.textEdited.connect(typed)
         self._form.addRow(name, field)
-        return field
+        name.show()
+        field.show()
+        self.fields[position] = field
+        self._show_value(position)
 
-    def _show_values(self) -> None:
-        for i, field in self.fields.items():
-            text = value_in_words(self._settings.model.inputs[i], self._values[i])
-            if isinstance(field, Choice):
-                field.choose(text)
-            else:
-                field.setText(text)
+    def _show_value(self, position: int) -> None:
+        field = self.fields[position]
+        text = value_in_words(self._settings.model.inputs[position], self._values[position])
+        if isinstance(field, Choice):
+            field.choose(text)
+        else:
+            field.setText(text)
 
     def _typed(self, position: int, text: str) -> None:
         """Unlike the profiler, this page leaves the other parts of a mixture as they were typed."""

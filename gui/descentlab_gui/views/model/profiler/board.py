@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from descentlab.common.arrays import Floats
@@ -59,6 +59,9 @@ class _Room(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.resized.emit()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resized.emit()
+
 
 class Profiler(Card):
     moved = Signal()
@@ -107,6 +110,7 @@ class Profiler(Card):
         self._by_importance = settings.movable
         self._page = 0
         self._across = 0
+        self.cells = {}
         clear(self._readings)
         self.readings = [_steady(ElidedLabel("heading")) for _ in pictures.targets_in_view(shown)]
         for reading in self.readings:
@@ -137,7 +141,7 @@ class Profiler(Card):
         self._arrange()
 
     def _arrange(self) -> None:
-        if self._shown is None:
+        if self._shown is None or not self._room.isVisible():  # Until it is shown, its size means nothing.
             return
         line = self.fontMetrics().height()
         width = self._room.width() / line - _SCALES
@@ -233,7 +237,8 @@ class Profiler(Card):
     def _draw(self, keeps_scales: bool = False) -> None:
         """During a drag the scales stay, unless the prediction would leave them."""
         shown = self._shown
-        assert shown is not None
+        if shown is None or not self.cells:
+            return
         affordable = max(_VALUES_PER_FRAME // (len(self.cells) * len(self.values)), _FEWEST_POINTS)
         points = min(_FINE_POINTS if self._across <= 2 else _POINTS, affordable)
         with np.errstate(all="ignore"):

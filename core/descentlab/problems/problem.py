@@ -70,6 +70,10 @@ class Problem(ABC):
         """True only if the problem has a test of its own for that, and they pass it."""
         return False
 
+    def undetermined(self, parameters: Floats) -> list[str]:
+        """At a minimum, the names of those that other values would suit as well, if the problem can tell."""
+        return []
+
     def method_for(self, optimiser: Optimiser) -> Optimiser:
         """What takes the steps when this optimiser is chosen. A problem may have an Automatic of its own."""
         return optimiser

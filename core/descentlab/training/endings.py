@@ -48,7 +48,11 @@ class LastPoint(NamedTuple):
     rejected: Step | None  # The step that blew up, if one did.
 
 
-def at_minimum(epochs: int) -> Ending:
+def at_minimum(epochs: int, undetermined: list[str]) -> Ending:
+    if undetermined:
+        which = undetermined[0] if len(undetermined) == 1 else counted(len(undetermined), "parameter")
+        sentence = f"Found no single best fit after {counted(epochs, 'epoch')}: the rows do not determine {which}."
+        return Ending("gradient", sentence)
     return Ending("gradient", _SHAPES["minimum"].format(epochs=counted(epochs, "epoch"), place=""))
 
 

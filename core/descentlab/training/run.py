@@ -212,7 +212,7 @@ class Run(ForUsers):
         if not self.problem.has_errors:
             return endings.of_function(ending, last, self._in_words, advice)
         if ending.cause in ("gradient", "stalled") and self.problem.is_at_minimum(self.whole(weights)):
-            return endings.at_minimum(epoch)
+            return endings.at_minimum(epoch, self.problem.undetermined(self.whole(weights)))
         return endings.of_fit(ending, last, self.problem.rows) if self.kept_epoch == epoch else ending
 
     def _in_words(self, weights: Floats) -> str:

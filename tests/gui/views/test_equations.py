@@ -151,3 +151,11 @@ def test_models_are_also_scored_on_the_rows_that_one_took_for_wild(lab, tmp_path
     view = lab.show("Model")
     lab.tab(view.tabs, "Models")
     assert "With the wild rows too, the RMSE is" in view.page("Models").about.message.text()
+
+
+def test_the_status_bar_claims_no_minimum_where_parameters_are_not_determined(cooling):
+    cooling.type("Equation", "a*b*Delay + c")
+    run = train(cooling)
+    assert cooling.status.startswith("Found no single best fit after")
+    assert "the rows do not determine 2 parameters." in cooling.status
+    assert run.record.ending.in_brief == "Found no single best fit"

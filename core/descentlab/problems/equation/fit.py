@@ -246,6 +246,10 @@ class EquationFit(DataFit):
         curve = self.objective().reweighted(point)
         return bool(Descents(curve, point[None]).run(1).sums[0] >= self._sum_and_lower(curve, point)[1])
 
+    def undetermined(self, parameters: Floats) -> list[str]:
+        fitted = self._fitted(self.objective(), self.curve.folded(parameters)[0])
+        return [each.name for each in fitted.estimates() if each.state == "not determined"]
+
     def _is_short(self, curve: Curve, point: Floats) -> bool:
         return bool(Descents(curve, point[None]).run(_CHECKING_STEPS).sums[0] < self._sum_and_lower(curve, point)[1])
 

@@ -16,6 +16,7 @@ from descentlab.network.architecture import Architecture
 from descentlab.optimise.catalogue import LINE_SEARCHES, choose, describe
 from descentlab.optimise.direction import DirectionMethod
 from descentlab.problems.network_fit import NetworkFit, network_of
+from descentlab.project.forecast_request import ForecastRequest
 from descentlab.project.naming import Contender, checked_name, distinct, names, traits_of
 from descentlab.project.setup import BUILT_IN, Setup, Source, built_in_settings
 from descentlab.project.starters import Starters
@@ -171,6 +172,7 @@ class Project(ForUsers):
     thresholds: "tuple[tuple[Run | Model, Threshold], ...]" = ()
     starters: Starters = field(default_factory=Starters)
     what_ifs: tuple[WhatIf, ...] = ()  # One for each set of columns that the profiler has been used on.
+    forecast: ForecastRequest = field(default_factory=ForecastRequest)
 
     def __repr__(self) -> str:
         return f"<Project on {self.setup.source.table.name}; runs: {len(self.runs)}, models: {len(self.models)}>"

@@ -104,7 +104,7 @@ class Handouts(QObject):
         with_results = sheet.with_results or not sheet.has_work
         offered = self._view("Model").current_model() if "Model" in workspace.kind.views and with_results else None
         models = self._view("Model").models
-        request = self._view("Model").forecast_request
+        request = self._workspace.project.forecast
         opened = OpenData.of(workspace)
         with_runs = with_results and not only_model
         entries = [entry for entry in workspace.shown if entry.run.history.length] if with_runs else []

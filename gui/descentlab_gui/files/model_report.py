@@ -19,6 +19,7 @@ from descentlab.model.model import Model
 from descentlab.model.profile import effect
 from descentlab.model.rolling import other_inputs
 from descentlab.model.verdict import headline
+from descentlab.project.forecast_request import ForecastRequest
 from descentlab.reading.notes import listed
 from descentlab_gui.files.class_report import ClassReport
 from descentlab_gui.files.forecast_report import ForecastFindings
@@ -28,7 +29,7 @@ from descentlab_gui.views.model import error_pictures as errors
 from descentlab_gui.views.model import side_by_side
 from descentlab_gui.views.model.accuracy import pictures
 from descentlab_gui.views.model.effect_pictures import effect_picture, has_one_curve
-from descentlab_gui.views.model.forecasting import ForecastRequest
+from descentlab_gui.views.model.forecasting import plan_of
 from descentlab_gui.views.model.judging import DECIDED_ELSEWHERE
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
 from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
@@ -79,7 +80,7 @@ class ModelFindings(NamedTuple):
                     comparisons[output] = comparison
         if shown.model.series_end:
             return cls(
-                offered, shown, None, comparisons, ForecastFindings.of(shown, request.plan(shown.model), checkpoint)
+                offered, shown, None, comparisons, ForecastFindings.of(shown, plan_of(request, shown.model), checkpoint)
             )
         rises = importance(shown.assessment.dataset, shown.model, checkpoint)
         return cls(offered, shown, rises, comparisons, classes=ClassReport.of(shown) if offered.has_classes else None)

@@ -246,6 +246,11 @@ def test_a_project_of_any_size_that_was_saved_opens(project, saved, tmp_path, mo
         lambda d: d["race"]["results"][0].update(heat=[-1, 7]),
         lambda d: d["search"]["trials"][0].update(rmse="low"),
         lambda d: d["search"]["small"]["inputs"][0].update(kind="colour"),
+        lambda d: d.update(forecast={"steps": 10**9, "level": 0.95, "inputs": []}),
+        lambda d: d.update(forecast={"steps": None, "level": 0.3, "inputs": []}),
+        lambda d: d.update(
+            forecast={"steps": 3, "level": 0.9, "inputs": [{"after": "", "column": "", "texts": [[-1, ""]]}]}
+        ),
     ],
 )
 def test_what_could_not_be_shown_is_refused_on_opening(change, tmp_path):

@@ -204,6 +204,8 @@ def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):
     lab.press("Ctrl+N")
     lab.open_file(path)
     lab.tab(view.tabs, "Forecast")
+    lab.type("Steps ahead", "7")
+    lab.settle()
     assert view.page("Forecast").plot.picture.marks[0].high.tolist() == band.high.tolist()
 
 

@@ -216,3 +216,37 @@ def test_the_report_and_the_workbook_hold_the_forecast_of_the_page(lab, tmp_path
     excel.trigger()
     until(view.problem.isVisible)
     assert "wrong.xlsx was not saved" in view.problem.message.text()
+
+
+def test_future_inputs_are_undone_and_kept_in_the_project(lab, tmp_path):
+    lab.open_file(write_demand(tmp_path / "demand.csv"))
+    lab.press("F5")
+    page = forecast_page(lab)
+    assumed = values(page).tolist()
+    lab.pick("Interval", "80% interval", page)
+    lab.click_cell(page.future, 0, 0)
+    paste(lab, "30\n" * 40)
+    typed = values(page).tolist()
+    assert len(typed) == 40 > len(assumed)
+    lab.window.commands.undo.trigger()
+    lab.settle()
+    assert (page.future.cells.given(), values(page).tolist()) == ({}, assumed)
+    lab.window.commands.redo.trigger()
+    saved = lab.will_choose(tmp_path / "demand.dlproject")
+    lab.press("Ctrl+S")
+    lab.press("Ctrl+N")
+    lab.open_file(saved)
+    forecast_page(lab)
+    assert page.future.cells.given() == {"Outdoor": ["30"] * 40}
+    assert (values(page).tolist(), page.level.value) == (typed, 0.8)
+    lab.click("Clear", page)
+    assert lab.window.documents.unsaved
+
+
+def test_an_equation_is_fitted_to_a_series_over_its_time_and_the_series_comes_back(lab, tmp_path):
+    lab.open_file(write_demand(tmp_path / "demand.csv"))
+    lab.click("Fit an equation instead")
+    lab.press("F5")
+    assert lab.runs[-1].model.equation.equation.columns == ("Date",)
+    lab.click("Use a network")
+    assert lab.workspace.preview.problem.dataset.series

@@ -115,7 +115,7 @@ class Monkey:
             self.select_rows: 5, self.exclude: 4, self.sort: 2, self.add_column: 2, self.reload: 2,
             self.generate: 2, self.edit_points: 4, self.switch_kind: 1.5,
             self.function: 3, self.drag_start: 3, self.drag_slider: 3,
-            self.profile: 5,
+            self.profile: 5, self.type_future: 1.5,
             self.formula: 2, self.equation: 4,
             self.present: 2, self.rename: 2, self.animate: 1, self.enlarge: 2,
             self.teach: 3,
@@ -326,6 +326,15 @@ class Monkey:
                 self.ledger.removing = False
             if page.best.isVisible():
                 page.best.find_button.click()
+
+    def type_future(self):
+        self.lab.window.show_view("Model")
+        view = self.lab.window.view("Model")
+        if view.tabs.isTabVisible(PAGES.index("Forecast")):
+            view.tabs.setCurrentIndex(PAGES.index("Forecast"))
+            pause(30)
+            if (grid := view.page("Forecast").future).isVisible():
+                grid.cells.setData(grid.cells.index(0, 0), self.random.choice(TEXTS))
 
     def present(self):
         commands = self.lab.window.commands

@@ -33,6 +33,7 @@ from descentlab.project.files.archive import Arrays
 from descentlab.project.files.datasets import dataset_document, dataset_from
 from descentlab.project.files.documents import Document, bring_up_to_date, explained
 from descentlab.project.files.equations import fit_document, fit_from
+from descentlab.project.files.forecast_requests import request_document, request_from
 from descentlab.project.files.model_file import (
     coding_from,
     model_document,
@@ -132,6 +133,7 @@ class _Writer:
             "notes": project.notes,
             "worksheet": worksheet_document(project.worksheet, self._store),
             "what_ifs": [asdict(each) for each in project.what_ifs],
+            "forecast": request_document(project.forecast),
             "example": project.example,
             "hide_labels": project.hide_labels,
             "measure": project.measure,
@@ -246,6 +248,7 @@ class _Reader:
             notes=str(document["notes"]),
             worksheet=worksheet_from(document.get("worksheet"), self._fetch),
             what_ifs=tuple(map(what_if_from, document.get("what_ifs", ()))),
+            forecast=request_from(document.get("forecast")),
             example=document["example"] if document["example"] in EXAMPLES else "",
             hide_labels=bool(document["hide_labels"]),
             measure=_measure(document.get("measure", "")),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 
@@ -16,6 +16,7 @@ from descentlab.model.forecast import MAX_STEPS, Forecast, forecast
 from descentlab.model.model import Model
 from descentlab.model.predictions import ForecastPlan, forecast_table, input_columns, inputs_ahead
 from descentlab.model.rolling import other_inputs
+from descentlab.project.forecast_request import ForecastRequest, Typed
 from descentlab.reading.table import Table
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Picture
@@ -30,8 +31,8 @@ from descentlab_gui.views.model.forecast_pictures import (
     usual_steps,
     warnings_and_notes,
 )
-from descentlab_gui.views.model.future_grid import FutureGrid, Typed, given_of
-from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
+from descentlab_gui.views.model.future_grid import FutureGrid, given_of
+from descentlab_gui.views.model.page import ModelPage, ShownModel
 from descentlab_gui.views.model.predict import LEVELS
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
 from descentlab_gui.widgets.forms.options_form import OptionsForm
@@ -56,19 +57,13 @@ class _Future(NamedTuple):
     table: Table
 
 
-class ForecastRequest(NamedTuple):
-    """What was typed and chosen on the page, for a report or a workbook."""
-
-    steps: int | None
-    level: float
-    typed: Typed
-
-    def plan(self, model: Model) -> ForecastPlan:
-        if model.series_end is None:
-            return ForecastPlan(None, self.level, {})
-        steps = self.steps or usual_steps(model)
-        given = given_of(self.typed, str(model.series_end.last_time), other_inputs(model), steps)
-        return ForecastPlan(steps if given else self.steps, self.level, given)
+def plan_of(request: ForecastRequest, model: Model) -> ForecastPlan:
+    """For a report or a workbook."""
+    if model.series_end is None:
+        return ForecastPlan(None, request.level, {})
+    steps = request.steps or usual_steps(model)
+    given = given_of(request.typed, str(model.series_end.last_time), other_inputs(model), steps)
+    return ForecastPlan(steps if given else request.steps, request.level, given)
 
 
 class ForecastPage(ModelPage):
@@ -77,13 +72,16 @@ class ForecastPage(ModelPage):
         self._autofit = autofit
         self._testing = Job(self)
         self._table: Table | None = None
+        self._request = ForecastRequest()  # The one that is on show.
+        self._typings = 0
         self.verdict = named(label(look="heading", wrap=True), "Verdict of the backtest", ABOUT_BACKTEST)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.unlearnt = Notice("notice")
-        self.horizon = OptionsForm("forecast", self._use_horizon)
+        self.horizon = OptionsForm("forecast", lambda horizon: self._ask(steps=horizon.steps))
         self.horizon.show_value(_Horizon())
-        self.level = Choice("Interval", "The share of futures that the band should hold.", LEVELS, self._forecast)
-        self.level.choose(USUAL_LEVEL)
+        self.level = Choice(
+            "Interval", "The share of futures that the band should hold.", LEVELS, lambda level: self._ask(level=level)
+        )
         self.grid = TableGrid("Forecast values", digits=5)
         self.grid.verticalHeader().hide()  # The times name the rows, and the room is needed.
         self.notes = Notice("notice")
@@ -95,7 +93,7 @@ class ForecastPage(ModelPage):
         )
         self.backtest = Plot("Backtest", ABOUT_BACKTEST)
         self.future = FutureGrid()
-        self.future.cells.edited.connect(self._forecast)
+        self.future.cells.edited.connect(self._keep_typed)
         self.future.pasted.connect(self._reach_what_was_pasted)
         self.future.refused.connect(self.problem.say)
         self.clear = button("Clear", "Forget all the values that were typed here.", self.future.cells.clear)
@@ -112,11 +110,14 @@ class ForecastPage(ModelPage):
     @property
     def steps(self) -> int:
         assert self.shown is not None
-        return int(self.horizon.value.steps or usual_steps(self.shown.model))
+        return int(self._request.steps or usual_steps(self.shown.model))
 
-    @property
-    def request(self) -> ForecastRequest:
-        return ForecastRequest(self.horizon.value.steps, self.level.value, self.future.cells.all_typed())
+    def follow_project(self) -> None:
+        if self.workspace.project.forecast != self._request:
+            self._forecast()
+
+    def _ask(self, merge: str = "", **changes: Any) -> None:
+        self.workspace.edit(merge, forecast=replace(self.workspace.project.forecast, **changes))
 
     def draw(self, shown: ShownModel) -> None:
         self._testing.cancel()
@@ -146,21 +147,25 @@ class ForecastPage(ModelPage):
         is_open = as_open(self.workspace, dataset.table) is self.workspace.setup.source.table
         self.unlearnt.say(words, [("Run Auto-fit", self._autofit)] if is_open else [])
 
-    def _use_horizon(self, horizon: _Horizon) -> None:
-        self.horizon.show_value(horizon)
-        self._forecast()
+    def _keep_typed(self, typed: Typed) -> None:
+        self._typings += 1
+        self._ask(f"future inputs {self._typings}", typed=typed)
 
     def _reach_what_was_pasted(self) -> None:
         if (steps := self.future.cells.last_typed_step) > self.steps:
-            self._use_horizon(_Horizon(steps=steps))
+            self._ask(f"future inputs {self._typings}", steps=steps)  # It is undone with the paste.
 
-    def _forecast(self, *details: object) -> None:
+    def _forecast(self) -> None:
         if not (self.shown and self.shown.model.series_end):
             return
         model = self.shown.model
+        self._request = self.workspace.project.forecast
         steps = self.steps
-        level = self.level.value
+        level = self._request.level
+        self.horizon.show_value(_Horizon(steps=self._request.steps))
+        self.level.choose(level)
         self.future.cells.show_future(model, steps)
+        self.future.cells.show_typed(self._request.typed)
         given = self.future.cells.given()
         self.clear.setEnabled(bool(self.future.cells.last_typed_step))
         self.save.setEnabled(False)

@@ -12,6 +12,7 @@ from descentlab.data.variables import Variable
 from descentlab.model.forecast import MAX_STEPS
 from descentlab.model.model import Model
 from descentlab.model.rolling import other_inputs
+from descentlab.project.forecast_request import Typed
 from descentlab.reading.table import Column
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.cell_text import cell_text
@@ -21,9 +22,6 @@ from descentlab_gui.widgets.wording import number, tip
 
 _MOST_STRETCHED_COLUMNS = 3
 _CLEARING_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
-
-# By a series' last time and a column, and then by step. Other models of that series share them.
-Typed = dict[tuple[str, str], dict[int, str]]
 
 
 def given_of(typed: Typed, end: str, inputs: list[Variable], reach: int) -> dict[str, list[str]]:
@@ -39,7 +37,7 @@ def given_of(typed: Typed, end: str, inputs: list[Variable], reach: int) -> dict
 class FutureCells(QAbstractTableModel):
     """A row for each step and a column for each input. What was typed stays as text, whether or not it can be read."""
 
-    edited = Signal()
+    edited = Signal(object)  # All that is typed, which `show_typed` is to bring back.
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
@@ -68,16 +66,17 @@ class FutureCells(QAbstractTableModel):
         """They are drawn faintly in the empty cells. No signal is sent, as it would wipe a cell that is being typed."""
         self._assumed = assumed
 
-    def texts(self, position: int) -> dict[int, str]:
-        return self._typed.setdefault((self._end, self.inputs[position].column), {})
+    def show_typed(self, typed: Typed) -> None:
+        if typed != self._typed:
+            self._typed = typed
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
+
+    def texts(self, position: int) -> Mapping[int, str]:
+        return self._typed.get((self._end, self.inputs[position].column), {})
 
     def given(self) -> dict[str, list[str]]:
         """As `forecast` takes them."""
         return given_of(self._typed, self._end, self.inputs, self.rowCount())
-
-    def all_typed(self) -> Typed:
-        """A copy, which a worker thread may read."""
-        return {key: dict(texts) for key, texts in self._typed.items()}
 
     @property
     def last_typed_step(self) -> int:
@@ -86,13 +85,14 @@ class FutureCells(QAbstractTableModel):
 
     def write(self, cells: Mapping[tuple[int, int], str]) -> None:
         """By step and position. An empty text clears its cell."""
+        typed = {key: dict(texts) for key, texts in self._typed.items()}
         for (step, position), text in cells.items():
+            texts = typed.setdefault((self._end, self.inputs[position].column), {})
             if text.strip():
-                self.texts(position)[step] = text.strip()
+                texts[step] = text.strip()
             else:
-                self.texts(position).pop(step, None)
-        self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-        self.edited.emit()
+                texts.pop(step, None)
+        self.edited.emit({key: texts for key, texts in typed.items() if texts})
 
     def typed_cells(self) -> list[tuple[int, int]]:
         return [(step, position) for position in range(len(self.inputs)) for step in self.texts(position)]

@@ -18,6 +18,7 @@ from descentlab.model.predictions import Predictions, predict_table
 from descentlab.model.profile import doubts_in_words
 from descentlab.model.rows.reading import open_rows
 from descentlab.model.rows.worked_out import with_followers
+from descentlab.project import forecast_request
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.table import Table
 from descentlab_gui.state.workspace import Workspace
@@ -31,7 +32,7 @@ from descentlab_gui.widgets.table_grid import TableGrid
 from descentlab_gui.widgets.wording import number
 from descentlab_gui.window import dialogs
 
-LEVELS = {level: f"{level:.0%} interval" for level in (0.5, 0.8, 0.9, 0.95, 0.99)}
+LEVELS = {level: f"{level:.0%} interval" for level in forecast_request.LEVELS}
 _MOST_FIELDS = 300  # More would stall the window. The other inputs stay as the profiler has them.
 _FIELDS_AT_ONCE = 40  # About a screen of them. The others follow in turns.
 _ABOUT_THE_TIME = "The time that is predicted. It says where in the seasons the value lies."

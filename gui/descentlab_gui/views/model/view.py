@@ -22,11 +22,11 @@ from descentlab_gui.views.model.choice import ModelChoice
 from descentlab_gui.views.model.class_accuracy import ClassAccuracyPage
 from descentlab_gui.views.model.class_predict import ClassPredictPage
 from descentlab_gui.views.model.equation_page import EquationPage
-from descentlab_gui.views.model.forecasting import ForecastPage, ForecastRequest
+from descentlab_gui.views.model.forecasting import ForecastPage, plan_of
 from descentlab_gui.views.model.formula_page import FormulaPage
 from descentlab_gui.views.model.inputs import InputsPage
 from descentlab_gui.views.model.offered import OfferedModel, OpenData, change_since
-from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
+from descentlab_gui.views.model.page import ModelPage, ShownModel
 from descentlab_gui.views.model.predict import PredictPage
 from descentlab_gui.views.model.searching import SearchPage
 from descentlab_gui.views.model.side_by_side import ModelsPage
@@ -106,11 +106,6 @@ class ModelView(View):
     @property
     def models(self) -> list[OfferedModel]:
         return list(self._choice.on_offer.values())
-
-    @property
-    def forecast_request(self) -> ForecastRequest:
-        page = self._made.get(("Forecast", False))
-        return page.request if isinstance(page, ForecastPage) else ForecastRequest(None, USUAL_LEVEL, {})
 
     def refresh(self) -> None:
         self._choice.holds_still = self._page_name != "Auto-fit"
@@ -265,7 +260,7 @@ class ModelView(View):
         if path := dialogs.save_path(self, f"Save as {kind}", self._file_name(suffix), {suffix: kind}):
             self.problem.say("")
             self.saving.finish()
-            plan = self.forecast_request.plan(model)
+            plan = plan_of(self.workspace.project.forecast, model)
             self.saving.start(
                 lambda _: model.save(path, force=True) if suffix == SUFFIX else export(model, path, plan=plan),
                 lambda _: self.workspace.tell(f"Saved {path.name}."),

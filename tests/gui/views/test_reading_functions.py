@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import descentlab as dl
@@ -87,3 +87,27 @@ def test_a_functions_report(valley, tmp_path):
     assert "Held-out" not in path.read_text()
     landscape = dl.minimise("0.5*(x^2)", {"x": 1}).problem.landscape
     assert Source.of_function(landscape).stem == "0.5*(x^2)"
+
+
+def test_a_diverged_run_leaves_the_plot_of_values_however_far_another_fell(lab):
+    lab.pick("Data", "Minimise a function")
+    assert lab.window.training.surface.title.text() == "Function"
+    base = lab.workspace.preview.experiment
+    methods = {"down": dl.optimiser("newton"), "up": dl.optimiser("momentum", rate=0.01)}
+    lab.workspace.launch({name: replace(base, optimiser=method) for name, method in methods.items()})
+    lab.settle()
+    down, up = (run.history["cost"] for run in lab.runs)
+    _, (bottom, top) = lab.show("Step").error.canvas.ranges
+    assert 10**bottom < down[down > 0].min()
+    assert down[0] < 10**top < 1e4 < up.max()
+
+
+def test_the_sliders_stand_clear_of_the_legend_of_an_enlarged_surface(lab):
+    lab.window.commands.examples["momentum-valley"].trigger()
+    lab.settle()
+    surface = lab.window.training.surface
+    surface.place_legend(on_own_line=True)
+    surface.enlarge.setChecked(True)
+    lab.settle()
+    dial = surface.tools.dials["rate"]
+    assert dial.mapTo(surface, QPoint()).y() - surface.legend.geometry().bottom() >= 8

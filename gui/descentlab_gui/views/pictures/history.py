@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from descentlab.common.arrays import Floats
 from descentlab.common.error_measures import VALUE
 from descentlab.project.project import Entry
 from descentlab.training.measuring import Gauge
@@ -21,6 +22,7 @@ _NO_RUNS = "Press Train (F5)."
 _MOST_WIDE_EPOCHS = 120
 _MOST_RISE = 3  # A run that rises to this many times the height of all the falls is not kept in sight.
 _ROOM = 0.05  # Around the curves, as a share of their height.
+_MOST_DECADES_ABOVE = 2  # Newton's method may fall by thirty.
 _MOST_POWER = 300.0  # Of ten, which floating point can hold.
 
 
@@ -99,21 +101,30 @@ class HistoryPictures:
 
 
 def _without_blow_ups(runs: Sequence[Run], log: bool) -> tuple[float, float] | None:
-    """The range of the values, if some runs rise so far that the others would look flat. Those leave by the top."""
-    values = [run.history["cost"] for run in runs]
-    heights = [np.log10(each[each > 0]) for each in values] if log else values
-    heights = [each for each in heights if len(each)]
-    if not heights:
+    """The range of the values, if some runs go so far that the others would look flat. Those leave the plot."""
+    heights = {run: _heights(run, log) for run in runs}
+    heights = {run: each for run, each in heights.items() if len(each)}
+    steady = [each for run, each in heights.items() if not _has_diverged(run)]
+    if not steady:
         return None
-    low = min(each.min() for each in heights)
-    fall = max(each[0] for each in heights) - low
-    tame = [peak for each in heights if (peak := each.max()) <= low + _MOST_RISE * fall]
+    low = min(each.min() for each in steady)
+    fall = max(each[0] for each in heights.values()) - low
+    tame = [peak for each in steady if (peak := each.max()) <= low + _MOST_RISE * fall]
     if not (fall > 0 and 0 < len(tame) < len(heights)):
         return None
     high = max(*tame, low + fall)
     bottom = low - _ROOM * (high - low)
-    top = high + 4 * _ROOM * (high - low)
+    top = high + min(4 * _ROOM * (high - low), _MOST_DECADES_ABOVE if log else np.inf)
     return (10 ** max(bottom, -_MOST_POWER), 10 ** min(top, _MOST_POWER)) if log else (bottom, top)
+
+
+def _heights(run: Run, log: bool) -> Floats:
+    values = run.history["cost"]
+    return np.log10(values[values > 0]) if log else values
+
+
+def _has_diverged(run: Run) -> bool:
+    return run.record.ending is not None and run.record.ending.cause == "diverged"
 
 
 def held_out_name(gauges: Iterable[Gauge]) -> str:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QMargins
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -28,7 +29,7 @@ from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import row
 
 _OTHERS = "The other paths from the same start"
-_MARGIN = 2
+_MARGINS = QMargins(2, 7, 2, 2)  # A legend may lie just above.
 _DIALS: dict[dials.Dial, tuple[str, str, Floats]] = {
     "rate": (
         "Rate",
@@ -73,7 +74,8 @@ class PathTools(QWidget):
         self.starts: list[Floats] = []
         self.starters = StarterChooser(workspace)
         self.dials = {dial: self._dial(dial) for dial in _DIALS}
-        self.setLayout(row(*((dial, 1) for dial in self.dials.values()), margin=_MARGIN, gap=12))
+        self.setLayout(row(*((dial, 1) for dial in self.dials.values()), gap=12))
+        self.setContentsMargins(_MARGINS)
         self.dragger = FreeDragger(canvas, STARTS)
         self.dragger.grabbed.connect(self._grab_start)
         self.dragger.dragged.connect(self._drag_start)
@@ -87,7 +89,8 @@ class PathTools(QWidget):
 
     def retheme(self) -> None:
         """The plot keeps its size when a first path brings sliders."""
-        self.setMinimumHeight(max(dial.sizeHint().height() for dial in self.dials.values()) + 2 * _MARGIN)
+        tallest = max(dial.sizeHint().height() for dial in self.dials.values())
+        self.setMinimumHeight(tallest + _MARGINS.top() + _MARGINS.bottom())
 
     def _dial(self, name: dials.Dial) -> Dial:
         dial = Dial(*_DIALS[name], widest="0.99" if name == "momentum" else "0.000123")

@@ -32,16 +32,18 @@ _GRID = 100
 _FULL_GRID = 200
 # Dragging and resizing send many signals. Those within this time lead to one refresh.
 _REFRESH_DELAY_MS = 30
+_OF_A_FIT = (
+    "Cost surface",
+    "The cost over two parameters, or over a plane through the weights. Drag to pan, scroll to zoom.",
+)
+_OF_A_FUNCTION = "Function", "The function's value over two of its variables. Drag to pan, scroll to zoom."
 
 
 class SurfacePlot(Plot):
     filled = Signal(bool)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(
-            "Cost surface",
-            "The cost over two variables, or over a plane through the weights. Drag to pan, scroll to zoom.",
-        )
+        super().__init__(*_OF_A_FIT)
         self._workspace = workspace
         self._maker = SurfaceMaker(workspace, self)
         self._maker.arrived.connect(self.refresh)
@@ -110,6 +112,7 @@ class SurfacePlot(Plot):
     def refresh(self) -> None:
         workspace = self._workspace
         run = workspace.focus
+        self.entitle(*(_OF_A_FUNCTION if workspace.setup.source.function else _OF_A_FIT))
         if workspace.nearly_ready:
             self.is_current = False
             return

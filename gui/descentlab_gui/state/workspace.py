@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.common.error_measures import VALUE, ErrorMeasure
@@ -304,7 +304,8 @@ class Workspace(QObject):
         except InputError as error:
             self.tell(str(error))
             return
-        self.adopt(runs, self.setup.source, from_example=from_example, merge=merge)
+        with QSignalBlocker(self):  # The runner's start redraws everything, and once is enough.
+            self.adopt(runs, self.setup.source, from_example=from_example, merge=merge)
         self.runner.start(list(runs.values()), single_step)
 
     def adopt(

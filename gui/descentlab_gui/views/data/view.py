@@ -23,6 +23,7 @@ from descentlab_gui.widgets.controls import Choice, ElidedLabel, link
 from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling, split
 from descentlab_gui.widgets.looks import label
+from descentlab_gui.widgets.turns import Turns
 
 _ROWS_TAB = 1
 
@@ -31,6 +32,7 @@ class DataView(View):
     def __init__(self, workspace: Workspace, loader: Loader, autofit: QAction) -> None:
         super().__init__(workspace)
         self._loader = loader
+        self._later = Turns(self)
         self.bar = TargetBar(workspace, autofit)
         self.gallery = Gallery(workspace)
         self.new_column = NewColumnForm(workspace)
@@ -106,6 +108,8 @@ class DataView(View):
     def _refresh_grid(self) -> None:
         if self.tabs.currentIndex() == _ROWS_TAB:
             self.grid.refresh()
+        else:
+            self._later.start([self.grid.refresh])
 
     def _show_picked(self) -> None:
         self.tabs.setCurrentIndex(_ROWS_TAB)

@@ -71,6 +71,7 @@ class Runner(QObject):
         if self.running:
             self.stop()
             self._queued = _Queued(runs, single_step)
+            self.state_changed.emit()
             return
         for run in self._unreleased:
             if run not in runs:

@@ -37,6 +37,8 @@ def sheet_lifted(application: QApplication) -> Iterator[None]:
     application.setStyleSheet("")
     yield
     application.setStyleSheet(sheet)
+    for widget in application.allWidgets():
+        _retheme(widget)
 
 
 def _is_in_sight(widget: QWidget) -> bool:

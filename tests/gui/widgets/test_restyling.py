@@ -1,6 +1,7 @@
 """The quick ways of styling the window must give what Qt's own slow way gives."""
 
 import numpy as np
+from cut_text import cut_texts
 from driving import pixels
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QHeaderView, QLineEdit, QStatusBar, QTabBar, QWidget
@@ -59,6 +60,9 @@ def test_a_window_that_was_built_without_the_sheet_is_laid_out_as_any_other(open
         with sheet_lifted(qapp):
             return MainWindow()
 
-    usual = places(open_window())
+    usual = open_window()
     monkeypatch.setattr("driving.MainWindow", built_without)
-    assert places(open_window()) == usual
+    lab = open_window()
+    assert places(lab) == places(usual)
+    np.testing.assert_array_equal(pixels(lab.window.runs), pixels(usual.window.runs))
+    assert cut_texts(lab.window) == []

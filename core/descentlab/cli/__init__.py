@@ -13,7 +13,7 @@ import descentlab as dl
 from descentlab.cli.asking import declare_questions
 from descentlab.cli.equation import declare_equation, fit_equation
 from descentlab.cli.fit import declare_fit, rows_on_lines
-from descentlab.cli.flags import declare_reading, read_options
+from descentlab.cli.flags import declare_reading, read_options, with_answers
 from descentlab.cli.minimise import declare_minimise
 from descentlab.cli.terminal import say
 from descentlab.cli.using import declare_export, declare_predict
@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except WouldReplace as error:
         return _fail(f"{error} Choose another name, or add --force to replace it.")
     except InputError as error:
-        return _fail(str(error))
+        return _fail(*with_answers(error))
     except BrokenPipeError:
         return _DONE  # A reader such as `head` has had all that it wants.
     except OSError as error:
@@ -49,8 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return _DONE
 
 
-def _fail(message: str) -> int:
-    say(f"descentlab-cli: {message}")
+def _fail(message: str, *details: str) -> int:
+    say(f"descentlab-cli: {message}", *details)
     return _UNUSABLE
 
 

@@ -143,8 +143,7 @@ def _table(source: Source) -> str:
         return _call("Formula", [], _changed(source.formula)) + ".table()"
     if source.asked is None:
         return ""
-    corrections = {name: value for name, value in source.asked.to_dict().items() if value or value == 0}
-    reading = _call("read_table", [repr(source.pasted or source.path)], corrections)
+    reading = _call("read_table", [repr(source.pasted or source.path)], source.asked.corrections())
     return f"dl.stack_months({reading})" if source.stacked else reading
 
 

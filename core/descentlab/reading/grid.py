@@ -52,6 +52,7 @@ class Grid:
 
     n_lines: int
     separator: str | None = None
+    names: Sequence[str] = ()  # Those of the columns, where they are known and stand on no line of their own.
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Ranges of lines that together cover `first` to `last`."""

@@ -70,6 +70,7 @@ class ReadOptions(Options):
         "to every column. For one column alone, put its name first, as in Glucose=0; Pressure=0.",
         blank="nothing else",
     )
+    transpose: bool = option(False, "Transpose", "Read each column of the file as one sample.", rare=True)
     # Columns whose suspected missing-value code is a real number.
     keep_codes: tuple[str, ...] = ()
     # Columns whose suspected code, kept for want of evidence, does mean missing.
@@ -109,6 +110,10 @@ class ReadOptions(Options):
     def also_missing(self, mark: str, column: str = "") -> str:
         """The text of `missing`, with one more mark."""
         return "; ".join(filter(None, [self.missing, f"{column}={mark}" if column else mark]))
+
+    def corrections(self) -> dict[str, Any]:
+        """The keywords of `read_table` that differ from its defaults."""
+        return {name: value for name, value in self.to_dict().items() if value or type(value) is int}
 
     def to_dict(self) -> dict[str, Any]:
         codes = {"keep_codes": list(self.keep_codes), "drop_codes": list(self.drop_codes)}
@@ -150,3 +155,7 @@ class AmbiguousData(DataError):
     def __init__(self, message: str, choices: tuple[tuple[str, ReadOptions], ...] = ()) -> None:
         super().__init__(message)
         self.choices = choices
+
+    def answers(self) -> dict[str, dict[str, Any]]:
+        """For each choice's label, the keywords of `read_table` that make it."""
+        return {label: options.corrections() for label, options in self.choices}

@@ -16,11 +16,14 @@ from descentlab.reading.options import Reading, ReadOptions
 from descentlab.reading.source import decode, load
 from descentlab.reading.structure.body import Unaligned
 from descentlab.reading.structure.header import Header, distinct_names
+from descentlab.reading.structure.headings import heading_columns
 from descentlab.reading.structure.layout import Layout, find_layout, search_range
 from descentlab.reading.structure.profile import Profile
+from descentlab.reading.structure.transposing import as_asked, offer_transposing
 from descentlab.reading.table import Kind, Table
 from descentlab.reading.text.aligned import data_lines, find_spans, join_words, joins_numbers, names_over
 from descentlab.reading.text.lines import Lines, TextGrid
+from descentlab.reading.text.packed import unpacked
 from descentlab.reading.text.separators import guess_separator
 from descentlab.reading.values.columns import gather
 from descentlab.reading.workbook.sheets import SheetGrid, is_workbook, open_sheet
@@ -65,6 +68,7 @@ def read_table(
     date_order: str | None = None,
     uneven_rows: str | None = None,
     missing: str | Mapping[str, object] | None = None,
+    transpose: bool = False,
     keep_codes: Sequence[str] = (),
     drop_codes: Sequence[str] = (),
     kinds: Mapping[str, Kind] | None = None,
@@ -86,6 +90,7 @@ def read_table(
         uneven_rows: What to do with a row of the wrong length: "fill" the columns from the left, or "skip" it.
         missing: More codes or words for a missing value in any column, with semicolons between them. For one
             column alone, write "Glucose=0" or {"Glucose": 0}.
+        transpose: Whether each column of the file is one sample. Numbers of lines then count the file's columns.
         keep_codes: The columns in which a suspected code for a missing value, such as -999, is a real number.
         drop_codes: The columns in which a doubtful code, which would be kept, does mean missing.
         kinds: The kind of some columns, by name: "number", "category", "time" or "text".
@@ -112,6 +117,7 @@ def read_table(
         date_order=date_order,
         uneven_rows=uneven_rows,
         missing=missing,
+        transpose=transpose,
         keep_codes=(keep_codes,) if isinstance(keep_codes, str) else tuple(keep_codes),
         drop_codes=(drop_codes,) if isinstance(drop_codes, str) else tuple(drop_codes),
         kinds=tuple(dict(kinds or {}).items()),
@@ -134,7 +140,8 @@ def read(
         reading = read_text(content, notes, done, _read_grid)
     else:
         sheet, sheets = open_filled_sheet(content, notes, done)
-        reading = _read_grid(sheet, find_layout(sheet, notes), notes, done)
+        grid = as_asked(sheet, notes)
+        reading = _read_grid(grid, find_layout(grid, notes), notes, done)
         reading = replace(reading, sheets=sheets, used=replace(reading.used, sheet=sheet.name))
     done.reach(1)
     if not name and not isinstance(source, bytes):
@@ -168,8 +175,13 @@ def open_filled_sheet(workbook: bytes, notes: Notes, done: Progress) -> tuple[Sh
 
 def read_text(lines: Lines, notes: Notes, done: Progress, collect: Callable[[Grid, Layout, Notes, Progress], T]) -> T:
     """Find how a text is split into cells, and `collect` its table."""
-    separator = notes.options.separator or guess_separator(lines, *search_range(lines.count, notes), notes)
-    grid = TextGrid(lines, "spaces" if separator == "position" else separator)
+    options = notes.options
+    searched = (1, lines.count) if options.transpose else search_range(lines.count, notes)
+    grid = None if options.separator else unpacked(lines, *searched, notes)
+    separator = grid.separator if grid else options.separator or guess_separator(lines, *searched, notes)
+    grid = grid or TextGrid(lines, "spaces" if separator == "position" else separator)
+    if (turned := as_asked(grid, notes)) is not grid:
+        return collect(turned, find_layout(turned, notes), notes, done)
     layout = find_layout(grid, notes)
     if separator == "position":
         aligned = _by_position(grid, layout)
@@ -247,6 +259,8 @@ def _read_grid(grid: Grid, layout: Layout, notes: Notes, done: Progress) -> Read
         notes.add(
             f"Left out {counted(len(empty), 'column')} with no values: {listed([quoted(name) for name in empty])}."
         )
+    columns[1:1] = heading_columns(grid, gathered.remarks, gathered.lines, names, notes)
+    offer_transposing(columns, notes, has_names=header is not None)
     if header and unnamed:
         notes.add(f"Line {header.names.line} has no name for the last {counted(unnamed, 'column')}.")
     used = replace(

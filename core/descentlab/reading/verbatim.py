@@ -24,6 +24,7 @@ from descentlab.reading.structure.dittos import DITTO, Dittos
 from descentlab.reading.structure.header import Header
 from descentlab.reading.structure.layout import Layout, find_layout
 from descentlab.reading.structure.profile import is_empty, summary_label
+from descentlab.reading.structure.transposing import as_asked
 from descentlab.reading.table import Column, Table
 from descentlab.reading.text.lines import DELIMITERS, Lines, TextGrid
 from descentlab.reading.values.cells import is_comment, is_rule, look_of, written_number
@@ -57,13 +58,14 @@ def read_cells(
         cells = read_text(content, Notes(_text_options(content, wanted, options)), done, _collect)
     else:
         sheet, notes = _sheet_with_names(content, wanted, options, done)
-        cells = _collect(sheet, find_layout(sheet, notes), notes, done)
+        grid = as_asked(sheet, notes)
+        cells = _collect(grid, find_layout(grid, notes), notes, done)
     done.reach(1)
     return replace(cells, table=replace(cells.table, name=path.name))
 
 
 def _line_of_names(grid: Grid, wanted: Wanted, options: ReadOptions) -> Row | None:
-    if options.header_line == 0:
+    if options.header_line == 0 or options.transpose:
         return None
     last = options.header_line or min(options.first_line or _LINES_SEARCHED, _LINES_SEARCHED)
     found = [row for row in grid.rows(options.header_line or 1, last) if wanted(row.cells)]
@@ -168,7 +170,7 @@ def _widened(grid: Grid, layout: Layout, width: int, notes: Notes) -> Layout:
     options = notes.options
     header = layout.header
     first = layout.first
-    if header and not options.first_line:
+    if header and not (options.first_line or header.is_listed):
         if header.units and not _are_surely_units(header.units):
             header = Header(header.names, None, header.groups)
         above = grid.rows(header.last_row.end + 1, first - 1)

@@ -28,8 +28,8 @@ def carried_over(source: Source, before: Setup, reloading: bool) -> Carried:
     """In `reloading` the file has changed. Otherwise it is being read in another way, or made from another formula."""
     table, changes = _with_added_columns(source.table, before.source.table)
     source = replace(source, table=table)
-    # Neither the rows nor the columns of a long table are those of the spread one.
-    is_reshaped = source.spread != before.source.spread
+    # Neither the rows nor the columns of a long table are those of the spread one, nor of one that is transposed.
+    is_reshaped = source.spread != before.source.spread or _is_transposed(source) != _is_transposed(before.source)
     if is_reshaped:
         recipe = _guessed_afresh(source, before.recipe)
     else:
@@ -45,6 +45,10 @@ def carried_over(source: Source, before: Setup, reloading: bool) -> Carried:
         changes.insert(0, f"{counted(lost, 'excluded row')} {was} changed or removed, so {it_is} no longer excluded.")
     setup = replace(before, source=source, recipe=replace(recipe, excluded=excluded))
     return Carried(setup.with_decay_following(before), tuple(changes))
+
+
+def _is_transposed(source: Source) -> bool:
+    return source.asked is not None and source.asked.transpose
 
 
 def _targets(table: Table, recipe: Recipe) -> list[tuple[str, str]]:

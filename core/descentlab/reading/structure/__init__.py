@@ -9,6 +9,9 @@ batches. Cells are judged only by their look, such as "number" or "words". The s
 3. `body` walks the lines between. It skips remarks and subtotals, mends rows of the wrong length, and has `dittos`
    fill in ditto marks.
 
+`listed_names` finds names in the text above the table, `several_tables` asks which table is meant, `headings` makes
+columns of the settings that head each run, and `transposing` turns a grid before any of this.
+
 Add a rule by where its row stands: names and units in `header`, other rows above or below the table in `layout`, and
 rows within it in `Body._is_data`. Add a file that shows it to `SAME_TABLE` in tests/core/reading/test_layout.py.
 """

@@ -13,6 +13,7 @@ from descentlab.reading.options import AmbiguousData
 from descentlab.reading.structure.dittos import Dittos
 from descentlab.reading.structure.layout import Layout
 from descentlab.reading.structure.profile import is_empty, summary_label
+from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
 from descentlab.reading.text.lines import DELIMITERS
 from descentlab.reading.values.cells import is_mark
 
@@ -24,6 +25,7 @@ _FEWEST_NAMES = 2
 _LINES_UP_TO_GAP = 3
 # A second table up to this share of the first is taken for an appendix. Of a larger one, the user is asked.
 _LARGEST_APPENDIX = 0.25
+_LINES_THAT_SHOW_A_TABLE = FEWEST_ROWS + 4  # With room for a title, the names and units.
 
 
 class Unaligned(Exception):
@@ -47,8 +49,11 @@ class Body:
         self._options = notes.options
         self._delimiter = DELIMITERS.get(grid.separator or "", " ")
         self._names = [cell.strip() for cell in layout.header.names.cells] if layout.header else []
+        units = layout.header.units if layout.header else None
+        self._units = [cell.strip() for cell in units.cells] if units else None
+        self._has_looked_for_tables = False
         self._empty: set[int] = set()
-        self._remarks: list[int] = []
+        self.remarks: list[int] = []
         self._totals: list[int] = []
         self._uneven: list[int] = []
         self._rejoined: list[int] = []
@@ -114,25 +119,35 @@ class Body:
         if is_empty(cells):
             if self._layout.blank_lines_are_rows:
                 return True
-            self._empty.add(line)
+            if not self._grid.names:  # Where records were gathered from several lines, the rest are empty.
+                self._empty.add(line)
             return False
         if line in (self._layout.first, self._options.last_line):
             return True
         if profile.starts_with_values and cells[0].strip() and summary_label(cells):
             self._totals.append(line)
             return False
-        repeats_names = [cell.strip() for cell in cells] == self._names
+        repeats_names = [cell.strip() for cell in cells] in (self._names, self._units)
         if not repeats_names and not profile.is_comment(cells):
             if profile.may_be_data(cells):
                 return True
             if self._ends_table(line, cells):
                 return False
+            self._ask_if_a_table_follows(line)
             fit = profile.fit(cells)
             # A row such as "Ann, absent" is a record, and so is one with a value among its words.
             if whole and (fit.values or not profile.starts_with_values or self._width == 1):
                 return True
-        self._remarks.append(line)
+        self.remarks.append(line)
         return False
+
+    def _ask_if_a_table_follows(self, line: int) -> None:
+        if self._has_looked_for_tables or self._options.last_line or not self._profile.looks:
+            return
+        if holds_a_table(self._grid.rows(line, min(line + _LINES_THAT_SHOW_A_TABLE, self.last))):
+            self._has_looked_for_tables = True
+            header = self._layout.header
+            ask_which_table(self._grid, header.names.line if header else self._layout.first, self.last, self._notes)
 
     def _ends_table(self, line: int, cells: list[str]) -> bool:
         """Whether a row of new names after an empty line starts another table."""
@@ -156,6 +171,7 @@ class Body:
                     "Both as one": {"last_line": self.last},
                 },
             )
+        self._ask_if_a_table_follows(line)
         text = f"Skipped {line_range(line, self.last)}, where another table starts."
         self._notes.add(text, "Read that table", header_line=line, first_line=None)
         self.last = self._line_above(line)
@@ -199,7 +215,7 @@ class Body:
 
     def report(self) -> None:
         notes = self._notes
-        if remarks := sorted(line for line in self._remarks if line <= self.last):
+        if remarks := sorted(line for line in self.remarks if line <= self.last):
             first = quoted(self._grid.text(remarks[0]))
             notes.add(f"Skipped {line_list(remarks)} within the table, with words and no data: {first}.")
         if self._totals:

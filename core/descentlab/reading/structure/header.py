@@ -7,17 +7,25 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from descentlab.reading.grid import Grid, Row
+from descentlab.reading.structure.listed_names import listed_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.text.aligned import names_by_position
 from descentlab.reading.values.cells import is_comment, look_of, written_number
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[/°%^²³].*|units?:?|-+|1|deg(rees?)?[ _]?[a-z]?|(yy|dd|hh|mm)[-:. ymdhs]*"
+    r"[(\[].*[)\]]|(?!.*\w\w\)?\S* [(\[]).*[/°%^²³].*|units?:?|-+|1|deg(rees?)?[ _]?[a-z]?|(yy|dd|hh|mm)[-:. ymdhs]*"
     r"|[kmcµμunhdg]?(m|g|s|l|v|a|w|wh|j|n|pa|hz|bar|mol|ohms?|ω|k|c|f|t|h|b)[23]?|pp[mbt]v?|rpm|psi|ft|in|lbs?"
     r"|mph|kts?|min|sec(onds?)?|hrs?|hours?|days?|yrs?|years?|rad|volts?|met(er|re)s?|usd|eur|gbp|[$€£]"
-    r"|percent|count|nm|ts|rn|utc|text|date",
+    r"|percent|count|nm|ts|rn|utc|text|date|sequence|#",
     re.IGNORECASE,
 )
+# A line such as [Data] or ***End of header*** parts the settings from the table.
+_MARKER = re.compile(r"\[[^\[\]]{4,}\]|[-*>=]{2,}.*\w.*[-*<=]{2,}")
+_ALIGNED_NAMES = re.compile(r"(?=.*  )[^=:]+")
+_SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|(##)?\w+( \w+)? ?=)")
+# This many lines of a key and a value show that one more like them is no row of names.
+_FEWEST_SETTINGS = 3
+_LONGEST_SYMBOL = 3
 # A header has names, units and a line or two of codes or groups.
 _MOST_HEADER_ROWS = 4
 # This many rows of data show where the columns stand on the line, and whether they resemble a first row of numbers.
@@ -39,6 +47,7 @@ class Header:
     names: Row
     units: Row | None = None
     groups: Row | None = None
+    is_listed: bool = False  # Whether the names were gathered from the text above, and are no row of their own.
 
     @property
     def last_row(self) -> Row:
@@ -69,18 +78,52 @@ class Header:
 
 
 def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> Header | None:
-    """The header among the rows `above` the data."""
+    """The header among the rows `above` the data. Names that they list serve where no row plainly has them."""
+    header = _header_in_rows(above, data, grid, profile)
+    nearest = next((row for row in reversed(above) if not is_empty(row.cells)), None)
+    if header and nearest and header.last_row.line == nearest.line and _is_plain(header.names, grid, profile):
+        return header
+    listed = listed_names(above, grid, profile.width)
+    if listed and not (header and header.names.line == listed.line and header.titles() == listed.cells):
+        return Header(listed, is_listed=True)
+    return None if header and nearest and _is_a_setting(header, above, nearest, profile.width) else header
+
+
+def _is_plain(names: Row, grid: Grid, profile: Profile) -> bool:
+    """Whether a row names every column, and is no setting or bracketed remark."""
+    is_full = _filled(names) >= profile.filled and not profile.fit(names.cells).values
+    return is_full and not _SETTING_OR_REMARK.match(grid.text(names.line))
+
+
+def _is_a_setting(header: Header, above: list[Row], nearest: Row, width: int) -> bool:
+    """Whether the names are only the last key with its value, above a line that announces the data."""
+    names = header.names
+    if _filled(names) == 1 and names.line != nearest.line and header.units is None:
+        return _filled(nearest) == 1 and len(nearest.cells) < width
+    earlier = [row for row in above if row.line < names.line and _filled(row) == KEY_AND_VALUE]
+    is_among_settings = _filled(names) == KEY_AND_VALUE and len(earlier) >= _FEWEST_SETTINGS
+    has_a_value = any(look_of(cell) in ("number", "date") for cell in names.cells)
+    return is_among_settings and has_a_value and header.units is None and _filled(nearest) == 1
+
+
+def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> Header | None:
     block = _adjoining_rows(above, data, grid, profile)
     candidates = [row for row in block if _could_name(row.cells, profile)]
     if not candidates:
         return None
     # A comment names the columns only where nothing else does.
-    candidates = [row for row in candidates if not is_comment(grid.text(row.line))] or candidates
+    uncommented = [row for row in candidates if not is_comment(grid.text(row.line))]
+    candidates = uncommented or candidates
     units = _row_of_units(block, candidates, profile)
+    if units and _are_names_under_settings(units, block):
+        units = None
     if units:
         candidates = [row for row in candidates if row.line < units.line]
+    elif settings := [row.line for row in block if profile.is_typical(row.cells)]:
+        # Names stand below any setting that looks like data.
+        candidates = [row for row in candidates if row.line > settings[-1] and profile.looks] or candidates
     # Lines of a key and a value are as full as the names of two columns, and stand above them.
-    in_order = reversed(candidates) if units or profile.filled <= KEY_AND_VALUE else candidates
+    in_order = reversed(candidates) if units or not uncommented or profile.filled <= KEY_AND_VALUE else candidates
     # The fullest row has the names. Among equals, it is the one with the fewest values, and then the first in order.
     names = max(in_order, key=lambda row: (min(_filled(row), profile.width), -profile.fit(row.cells).values))
     return Header(names, units, _row_of_groups(block, names))
@@ -94,6 +137,10 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
             if block:
                 break
             continue
+        if profile.filled > 1 and _filled(row) == 1 and _MARKER.fullmatch("".join(row.cells).strip()):
+            if block:
+                break
+            continue
         row = as_names(row, data, grid, profile)
         if len(block) == _MOST_HEADER_ROWS or not row.cells:
             break
@@ -104,9 +151,20 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
 def _row_of_units(block: list[Row], candidates: list[Row], profile: Profile) -> Row | None:
     for previous, row in pairwise(block):
         is_under_names = previous in candidates and _filled(previous) >= _filled(row)
-        if is_under_names and _are_units(row.cells) and not _holds_a_value(row, profile):
+        has_number = any(look_of(cell) == "number" for cell in previous.cells)
+        if has_number and row is not block[-1] and _are_units(block[-1].cells):
+            continue  # A title, over short names that look like units and the true units.
+        # Settings may stand beside the units, over columns that hold no data.
+        cells = [cell for at, cell in enumerate(row.cells) if at in profile.looks or look_of(cell) != "number"]
+        if is_under_names and _are_units(cells) and not _holds_a_value(row, profile):
             return row
     return None
+
+
+def _are_names_under_settings(units: Row, block: list[Row]) -> bool:
+    """Whether a row such as "Second, Volt" has only keys and values above it, and so is all the names there are."""
+    are_spelled_out = all(cell.strip().istitle() and len(cell.strip()) > _LONGEST_SYMBOL for cell in units.cells)
+    return are_spelled_out and len(block) > _FEWEST_SETTINGS and all(_filled(row) == KEY_AND_VALUE for row in block)
 
 
 def _row_of_groups(block: list[Row], names: Row) -> Row | None:
@@ -114,7 +172,8 @@ def _row_of_groups(block: list[Row], names: Row) -> Row | None:
         return None
     row = block[block.index(names) - 1]
     is_title = _filled(row) == 1 and row.cells[0].strip() != ""
-    return None if is_title else row
+    is_setting = len(row.cells) == KEY_AND_VALUE < len(names.cells) and row.cells[0].strip() != ""
+    return None if is_title or is_setting else row
 
 
 def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
@@ -123,12 +182,22 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
     if not cells:
         return row
     commented = is_comment(cells[0])
+    if grid.separator == "tab" and len(cells) > _filled(row) == profile.filled == profile.width and cells[0].strip():
+        # Further tabs only line the names up with the values.
+        cells = [cell for cell in cells if cell.strip()]
     if grid.separator == "spaces":
         cells = _spaced_names(row, data, grid, profile)
+    elif grid.separator == "tab" and len(cells) == 1 < profile.filled and _ALIGNED_NAMES.fullmatch(cells[0].strip()):
+        # Names may be lined up with spaces over values that have tabs between them.
+        spaced = re.split(r"\s{2,}", cells[0].strip("#%! "))
+        return row._replace(cells=spaced if len(spaced) == profile.filled else [] if commented else cells)
     elif commented and (len(cells) < profile.width or profile.width == 1):
         cells = []
     elif commented and re.match(r"\s*(#|//)", cells[0]):
         cells[0] = cells[0].lstrip("#/ ") or cells[0]
+    elif commented and row.line > 1 and grid.text(row.line - 1).startswith("%"):
+        # By itself, % may start a name such as "% yield".
+        cells[0] = cells[0].lstrip("% ") or cells[0]
     lacks_one_name = len(cells) == profile.width - 1
     if cells and data and lacks_one_name:
         looks = [profile.looks.get(index) for index in range(profile.width)]
@@ -157,7 +226,7 @@ def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> li
     if len(words) == profile.width and not is_comment(words[0]):
         return words
     # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.
-    bare = re.sub(r"^\s*([#%!/]+\s*)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
+    bare = re.sub(r"^\s*([#%!/]+\s*|~\w+)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
     if bare != text:
         words = bare.split()
     between_wide_gaps = re.split(r"\s{2,}", bare.strip())

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 from descentlab.common.errors import DataError
 from descentlab.reading.grid import Grid, Row, plain_numbers
 from descentlab.reading.notes import Notes, line_range, quoted
 from descentlab.reading.structure.header import Header, are_labels, as_names, find_header
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty, mentions_summary, summary_label
+from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
 from descentlab.reading.values.cells import look_of
 
 # This many typical rows are the table itself, and no longer something that precedes it.
@@ -81,12 +83,15 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
         last = _with_adjoining_records(grid, profile, last, stop)
 
     above = [row for row in above if row.line < first]
+    skipped = chain((row for row in above if row.line >= start), grid.rows(last + 1, stop))
+    if holds_a_table(skipped) and not options.last_line:
+        ask_which_table(grid, options.header_line or start, stop, notes)
     _note_above(above, header, grid, notes)
     _note_below(grid, last, stop, notes)
     grid.settle_table(header.last_row.end if header else 0, first, last, notes)
     # In a single column an empty line is a missing value, unless the lines are double-spaced.
     blanks = [is_empty(row.cells) for row in sample if first <= row.line <= last]
-    blanks_are_rows = profile.width == 1 and _LINES_PER_GAP * sum(blanks) < len(blanks)
+    blanks_are_rows = profile.width == 1 and not grid.names and _LINES_PER_GAP * sum(blanks) < len(blanks)
     preamble = "\n".join(" ".join(row.cells) for row in above)
     return Layout(profile, header, first, last, preamble, blanks_are_rows)
 
@@ -95,6 +100,8 @@ def _header(
     above: list[Row], data: list[Row], grid: Grid, profile: Profile, header_line: int | None, stop: int
 ) -> Header | None:
     """The header on the line that the user chose, or else the one that is found."""
+    if header_line != 0 and grid.names and data:
+        return Header(Row(data[0].line - 1, data[0].line - 1, list(grid.names)), is_listed=True)
     if header_line is None:
         return find_header(_without_faulty_rows(above, data, profile), data, grid, profile)
     if header_line == 0:
@@ -158,6 +165,10 @@ def _starts_anew(head: list[Row], start: int, index: int, profile: Profile) -> b
     if cells in earlier:
         # The same names again, as at the top of each page, do not start a new table.
         return False
+    tags = {row.cells[0] for row in head[index:] if profile.is_typical(row.cells)}
+    if len(tags) == 1 and len(head) - index >= FEWEST_ROWS > names - start and head[start].cells[0] not in tags:
+        # Every row of the table starts with the same word, such as "Data", which those above the names lack.
+        return True
     if earlier and _names_all(earlier[-1], profile):
         # Rows under names of their own are a table, unless they read as keys and values set apart.
         set_apart = any(is_empty(row.cells) for row in head[start:names])
@@ -195,6 +206,8 @@ def _with_faulty_rows(
         named = [row for row in above if not is_empty(row.cells)][-1:]
         if named and len(named[0].cells) == profile.width:
             first = named[0].line
+    if header and header.is_listed:
+        return first
     floor = header.last_row.line if header else 0
     rows = [row for row in above if floor < row.line < first and not is_empty(row.cells)]
     taken = []
@@ -292,7 +305,7 @@ def _is_afterthought(rows: list[Row], profile: Profile) -> bool:
 def _note_above(above: list[Row], header: Header | None, grid: Grid, notes: Notes) -> None:
     options = notes.options
     rows = [row for row in above if not is_empty(row.cells)]
-    before = [row for row in rows if header is None or row.line < header.names.line]
+    before = [row for row in rows if header is None or header.is_listed or row.line < header.names.line]
     if before:
         where = line_range(before[0].line, before[-1].end)
         notes.add(f"Skipped {where} above the table, starting {quoted(grid.text(before[0].line))}.")
@@ -302,6 +315,10 @@ def _note_above(above: list[Row], header: Header | None, grid: Grid, notes: Note
             line = next(row.line for row in grid.rows(line, grid.n_lines) if not is_empty(row.cells))
             text = "Found no line of names, so the columns are numbered."
             notes.add(text, "First row has names", header_line=line, first_line=None)
+        return
+    if header.is_listed:
+        if not grid.names:
+            notes.add(f"Took the names of the columns from line {header.names.line} on.", "No names", header_line=0)
         return
     if options.header_line is None and any(look_of(cell) == "number" for cell in header.names.cells):
         text = f"Took line {header.names.line} for the names of the columns, though it holds numbers."

@@ -32,7 +32,7 @@ class Lines:
     """A text in blocks of whole lines, with one kind of line end."""
 
     def __init__(self, text: str, tick: Callable[[], None]) -> None:
-        self._tick = tick
+        self.tick = tick
         self._blocks = []
         counts = []
         start = 0
@@ -65,7 +65,7 @@ class Lines:
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         while first <= min(last, self.count):
-            self._tick()
+            self.tick()
             following = self._starts[bisect_right(self._starts, first)]
             yield first, min(last, following - 1)
             first = following

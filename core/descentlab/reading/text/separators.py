@@ -9,6 +9,7 @@ from descentlab.reading.text.lines import DELIMITERS, Lines, TextGrid
 from descentlab.reading.values.cells import is_comment, look_of
 
 _TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?[.,]?\d[\d.,:/eE+-]{0,30}\s+[-+]?[.,]?\d[\d.,eE+-]{0,30}(?!\S)")
+_NUMBERS_ALONE = re.compile(r"\s*[-+.,]*\d[-+.,\deE\s]*")
 _NUMBER_AND_QUOTE = re.compile(r'[-+]?[\d.,]+\s+"\w')
 # Words hold spaces far more often than they hold the other separators.
 _DOUBT_ABOUT_SPACES = 0.85
@@ -37,11 +38,24 @@ def guess_separator(lines: Lines, first: int, last: int, notes: Notes) -> str:
     candidates = [key for key, delimiter in DELIMITERS.items() if delimiter in present]
     scores = {key: _score(TextGrid(lines, key).sample(first, last), key) for key in (*candidates, "spaces")}
     best = max(scores, key=scores.__getitem__)
+    if best == "spaces" and "tab" in scores and _are_parted_by_tabs(whole_lines):
+        return "tab"
     # A cell of one column hardly spans lines. More likely, one cell's closing quote has met the next one's opening.
     alone = _score([row for row in whole_lines if row.line == row.end], "none")
     if best == "comma" and alone >= scores[best] > 0:
         return _comma_or_decimal_mark(lines, whole_lines, notes, uneven=alone > scores[best])
     return best if scores[best] > alone else "none"
+
+
+def _are_parted_by_tabs(rows: list[Row]) -> bool:
+    """Whether the lines of numbers have them in the same places between tabs, whatever stands above them."""
+    lines = ["".join(row.cells) for row in rows]
+    split = [line.split("\t") for line in lines if _NUMBERS_ALONE.fullmatch(line[:_CHARACTERS_LOOKED_AT])]
+    if any(" " in cell.strip() for cells in split for cell in cells):
+        return False
+    places = {tuple(at for at, cell in enumerate(cells) if cell.strip()) for cells in split}
+    # Several tabs in a row only line the columns up.
+    return len(places) == 1 and len(own := places.pop()) == own[-1] - own[0] + 1 > 1
 
 
 def _score(rows: list[Row], separator: str) -> float:

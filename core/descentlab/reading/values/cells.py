@@ -20,7 +20,7 @@ _MARK = re.compile(
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<currency>(?:US|R)?[$€£¥₹])? ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,']| (?=\d))*)(?:[ed](?P<exponent>[-+]?\d+))?(?P<trailing>-?)"
-    r"(?: ?(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹])(?:[^\W\d_]|[/°]){0,7}(?:\^?[23])?))?(?(open)\))",
+    r"(?: {0,3}(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹])(?:[^\W\d_]|[/°]){0,7}(?:\^?[23])?))?(?(open)\))",
     re.IGNORECASE,
 )
 _DIGITS = {

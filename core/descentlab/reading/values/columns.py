@@ -19,6 +19,8 @@ from descentlab.reading.table import Column, Kind
 from descentlab.reading.values.cells import look_of
 from descentlab.reading.values.codes import clear_codes
 from descentlab.reading.values.dates import DateColumn, dates_in_numbers
+from descentlab.reading.values.elapsed import with_elapsed_time
+from descentlab.reading.values.identifiers import why_no_quantity
 from descentlab.reading.values.numbers import NumberColumn, choose_styles
 from descentlab.reading.values.own_marks import check_columns, clear_own_codes
 from descentlab.reading.values.words import WordColumn
@@ -42,6 +44,7 @@ class Gathered:
     last_line: int
     decimal: str | None
     date_order: str | None
+    remarks: list[int]  # The lines within the table that hold words and no data.
 
 
 def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress: Callable[[float], None]) -> Gathered:
@@ -101,7 +104,9 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
         lines = lines[:-1]
         last = last_row - 1
     columns = _without_codes(columns, layout.preamble, notes)
-    return Gathered([_as_dates_if_so(column, notes) for column in columns], lines, last, decimal, date_order)
+    columns = [_as_dates_if_so(column, notes) for column in columns]
+    columns = with_elapsed_time(columns, notes)
+    return Gathered(columns, lines, last, decimal, date_order, body.remarks)
 
 
 def _as_array(lines: Sequence[int]) -> Indices:
@@ -154,6 +159,10 @@ def _gatherers(grid: Grid, layout: Layout, names: list[str], notes: Notes) -> tu
     }
     forced = dict(notes.options.kinds)
     kinds = {name: forced.get(name) or _likely_kind(cells) for name, cells in samples.items()}
+    for name, cells in samples.items():
+        if kinds[name] == "number" and name not in forced and (why := why_no_quantity(name, cells)):
+            kinds[name] = "text"
+            notes.add_about_kind(f"Read {quoted(name)} as words: {why}.", "Read as numbers", name, "number")
     numeric = {name: cells for name, cells in samples.items() if kinds[name] == "number"}
     styles, decimal = choose_styles(numeric, grid.separator, notes)
     # A sheet's own numbers have points, whatever is typed in its text cells.

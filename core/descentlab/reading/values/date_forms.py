@@ -14,7 +14,7 @@ _ANY_YEAR = r"(?P<year>9999|99)"
 _MONTH = r"(?P<month>99?)"
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th)?"
-_SECONDS = r"(?P<second>99)(?:[.,](?P<fraction>9{1,6})9*)?"
+_SECONDS = r"(?P<second>99)(?:(?:[.,]|:(?=999))(?P<fraction>9{1,6})9*)?"
 _ZONE = r"(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t))?(?: ?(?P<zone>[-+])(?P<zone_hour>99):?(?P<zone_minute>99)?)?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
 _CLOCK = rf"(?:(?:t|,? +|[_:])(?P<hour>99?)(?:[:.h](?P<minute>99)(?:[:.]{_SECONDS})?)?{_HALF}{_ZONE})?"
@@ -28,7 +28,7 @@ _FORMS = (
     rf"{_WEEKDAY}{_NAME} +{_DAY}{_CLOCK} {_YEAR}",
     rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_CLOCK})?",
     rf"{_YEAR}年{_MONTH}月(?:{_DAY}日{_CLOCK})?",
-    rf"{_YEAR}(?P<month>99)(?P<day>99)[t_ ](?P<hour>99):?(?P<minute>99):?(?:{_SECONDS})?{_ZONE}",
+    rf"{_YEAR}(?P<month>99)(?P<day>99)[t_ :](?P<hour>99):?(?P<minute>99):?(?:{_SECONDS})?{_ZONE}",
     rf"{_YEAR}(?:[-/]|-?m){_MONTH}",
     rf"{_MONTH}[-/]{_YEAR}",
     rf"{_NAME}[-/, ]+{_ANY_YEAR}",

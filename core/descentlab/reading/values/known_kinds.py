@@ -1,5 +1,6 @@
 """Reads cells whose kind is known already, by the same rules as the cells of a file."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,10 +15,12 @@ from descentlab.reading.structure.dittos import Dittos
 from descentlab.reading.table import Column
 from descentlab.reading.values.cells import CURRENCIES, is_mark, look_of, written_number
 from descentlab.reading.values.dates import DateColumn, dates_in_numbers
+from descentlab.reading.values.elapsed import MINUTES, minutes_of
 from descentlab.reading.values.numbers import NumberColumn, Style, choose_styles, decimal_votes
 
 # About as many cells as the reader samples of a file, to tell how they are written.
 _SAMPLE = 400
+_STOPWATCH = re.compile(r"\s*\d+:\d\d:\d\d([.,]\d+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ def read_numbers(
     Raises AmbiguousData if 1,500 could be either of two numbers.
     """
     sample = cells[:: len(cells) // _SAMPLE + 1]
+    if unit == MINUTES and sample and all(_STOPWATCH.fullmatch(cell) for cell in sample):
+        minutes = minutes_of(read_times(name, cells, writing, notes))
+        return Numbers(minutes, np.isnan(minutes))
     numbers = [number for number in map(written_number, sample) if number]
     # Money is written with its sign or without, as the cell's format has it.
     unit = unit or next((number.unit for number in numbers if number.unit in CURRENCIES), "")

@@ -136,7 +136,9 @@ def _found(used: ReadOptions) -> str:
     parts = []
     for setting in declared(ReadOptions):
         value = getattr(used, setting.name)
-        if value and setting.name != "sheet":  # The sheet has a list of its own.
+        if value is True:
+            parts.append("transposed")
+        elif value and setting.name != "sheet":  # The sheet has a list of its own.
             shown = (setting.choices or {}).get(value, value)
             parts.append(f"{setting.label.lower()} {str(shown).lower()}")
     return f"As read: {'; '.join(parts)}."

@@ -1,0 +1,183 @@
+"""Small made-up files, laid out as instruments and simulators lay theirs out."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import descentlab as dl
+from descentlab.cli import main
+from descentlab.reading.options import ReadOptions
+from descentlab.reading.reader import read
+
+X = np.arange(12) * 0.25 + 0.5
+Y = np.round(np.sqrt(X) + 1, 3)
+Z = np.round(-X * X - 0.01, 3)
+
+
+def rows(form):
+    return "".join(form.format(n=n, x=x, y=y, z=z) + "\n" for n, (x, y, z) in enumerate(zip(X, Y, Z, strict=True)))
+
+
+def table_in(text, **options):
+    return read(text.encode(), ReadOptions(**options)).table
+
+
+SETTINGS = "Model,a\nOperator,b\nRange,c\n"
+RULE = "-" * 30 + "\n"
+# Each gives the names of the columns that hold X and Y, and then that of Z if there is one.
+FILES = {
+    "gain and phase": ("f\tV(o)\n" + rows("{x}\t({y}dB,{z}°)"), "f", "V(o) gain (dB)", "V(o) phase (°)"),
+    "two parts": ("f\tV(o)\n" + rows("{x}\t{y:e},{z:e}"), "f", "V(o) real", "V(o) imaginary"),
+    "complex": ("% f    S\n" + rows("{x}   {y}{z}i"), "f", "S real", "S imaginary"),
+    "vectors": ("# CofR : (0 0 0)\n# t \t(a b)\n" + rows("{x}\t({y} {z})"), "t", "a", "b"),
+    "labels": ("Ready\n" + rows("A={x} B={y} C={z}"), "A", "B", "C"),
+    "labels with units": (rows("10:00:{n:02}.120 -> Level: {x} %  Heat: {y} *C"), "Level (%)", "Heat (*C)"),
+    "two units": (rows("H: {x}%  T: {y}°C {z}°F"), "H (%)", "T (°C)", "T (°F)"),
+    "a log": (rows("2024-06-13 10:00:{n:02} INFO epoch {n}: a={x}, b={y}"), "a", "b"),
+    "a label to a line": (rows("A: {x}\nB: {y} cm\nC: {z}"), "A", "B (cm)", "C"),
+    "stamped": ("09:59:59.001 -> a,b\n" + rows("10:00:{n:02}.120 -> {x},{y}"), "a", "b"),
+    "names with spaces over a blank column": (
+        "Version\t2\n" * 12 + "Date\t1\t1\t\n" * 8 + "***End***\t\nX\tA (b)\tC (d)\tNote\n" + rows("\t{x}\t{y}"),
+        "A (b)",
+        "C (d)",
+    ),
+    "names in the last comment": (
+        "% Model,a\n% Table,b\n% f (Hz),p^2 (Pa^2)\n" + rows("{x},{y}"),
+        "f (Hz)",
+        "p^2 (Pa^2)",
+    ),
+    "aligned comment": ("% Length unit: m\n% x      y      T (K)\n" + rows("{x} {y} {z}"), "x", "y", "T (K)"),
+    "a name with a percent sign": ("% salt,yield\n" + rows("{x},{y}"), "% salt", "yield"),
+    "section": ("INFO,5.2,MASS\n[Data]\nA,B,C\n" + rows("{x},{y},{z}"), "A", "B", "C"),
+    "settings beside units": ("X,CH1,Start,Step,\nSequence,Volt,-3e-3,5e-6,\n" + rows("{x},{y},"), "X", "CH1"),
+    "only units": (SETTINGS + "Second,Volt\n" + rows("{x},{y}"), "Second", "Volt"),
+    "a setting above the names": ("Base,13/06/2024\nA,U,B,U\n" + rows("{x},m,{y},s"), "A", "B"),
+    "spaces over tabs": (RULE + "time      v(out)\n" + RULE + rows("{x}\t{y}\t"), "time", "v(out)"),
+    "two tabs between names": ("Wave\t\tCounts\n" + rows("{x}\t{y}"), "Wave", "Counts"),
+    "tagged rows": ("Test, U, V\nSize, 12, 12\nName, Vg, Id\n" + rows("Value, {x}, {y}"), "Vg", "Id"),
+    "numbered": (
+        "Sig1\tTime (min)\nSig2\tHeat\nSig3\tFlow\nStart\n" + rows("{x}\t{y}\t{z}"),
+        "Time (min)",
+        "Heat",
+        "Flow",
+    ),
+    "legends": ('@ xaxis label "t"\n@ s0 legend "a b"\n@ s1 legend "c"\n' + rows("{x} {y} {z}"), "t", "a b", "c"),
+    "axes": ("XUNITS\tNM\nYUNITS\tABS\nMAXY\t3\nMINY\t1\nXYDATA\n" + rows("{x}\t{y}"), "NM", "ABS"),
+    "quoted": ('VARIABLES = "X"\n"Y"\n"C p"\nZONE I=12, J=1\n' + rows("{x} {y} {z}"), "X", "Y", "C p"),
+    "bracketed": ('"a" "b etc.."\n("a" "b" "c")\n' + rows("{x} {y} {z}"), "a", "b", "c"),
+    "fields": ("#! FIELDS t phi psi\n#! SET max pi\n" + rows("{x} {y} {z}"), "t", "phi", "psi"),
+    "defined": ("~Curve\n DEPT.M : depth\n GR . : gamma\n~ASCII\n" + rows("{x} {y}"), "DEPT (M)", "GR"),
+    "no names": ("Pixels: 12\n>>>>>Begin Data<<<<<\n" + rows("{x}\t{y}"), "Column 1", "Column 2"),
+    "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),
+}
+
+
+@pytest.mark.parametrize("case", FILES)
+def test_names_and_numbers(case):
+    text, *names = FILES[case]
+    table = table_in(text)
+    for name, values in zip(names, (X, Y, Z), strict=False):
+        assert_allclose(table[name].values, values)
+
+
+@pytest.mark.parametrize(("cell", "value"), [("(1,234.50)", -1234.5), ("1,234.5", 1234.5), ("(1 234,5)", -1234.5)])
+def test_one_amount_is_not_taken_for_two_numbers(cell, value):
+    assert_array_equal(table_in("a\tb\n" + rows("{n}\t" + cell))["b"].values, [value] * 12)
+
+
+def test_a_label_that_is_absent_leaves_a_gap():
+    table = table_in(rows("A={x} B={y}").replace(f" B={Y[3]}", ""))
+    assert_allclose(table["B"].values, np.where(np.arange(12) == 3, np.nan, Y))
+
+
+def test_several_points_to_a_line_are_refused():
+    with pytest.raises(dl.DataError, match="one x and one y"):
+        table_in("##XYDATA=(X++(Y..Y))\n" + rows("{x} {y} {z}"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "values"), [(("470", "2.2K", "1Meg"), (470, 2200, 1e6)), (("300K", "310K", "320K"), (300, 310, 320))]
+)
+def test_the_headings_of_runs_become_a_column(settings, values):
+    table = table_in("t\tv\n" + "".join(f"Step: R={r}  (Run: 1/3)\n" + rows("{x}\t{y}") for r in settings))
+    assert [column.name for column in table.columns] == ["t", "R", "v"]
+    assert_allclose(table["R"].values, np.repeat(values, 12))
+
+
+FIRST = "OCV\tTABLE\t12\n\tPt\tT\tV\n\t#\ts\tV\n" + rows("\t{n}\t{x}\t{y}")
+WIDER = "Z\tTABLE\n\tPt\tF\tRe\tIm\n" + rows("\t{n}\t{x}\t{y}\t{z}")
+AS_WIDE = "Z\tTABLE\n\tPt\tF\tIm\n" + rows("\t{n}\t{x}\t{z}")
+
+
+@pytest.mark.parametrize("second", [WIDER, AS_WIDE])
+@pytest.mark.parametrize("more", [0, 8])
+def test_two_tables_are_asked_about(second, more):
+    text = FIRST + rows("\t{n}\t{x}\t{y}") * more + second
+    with pytest.raises(dl.AmbiguousData, match=r'"Pt, T, V" on lines 2 to \d+ and "Pt, F') as question:
+        table_in(text)
+    one, other = (table_in(text, **keywords) for keywords in question.value.answers().values())
+    assert_allclose(one["V"].values, np.tile(Y, more + 1))
+    assert_allclose(other["Im"].values, Z)
+
+
+def test_the_same_names_and_units_again_go_on_with_the_table():
+    assert_allclose(table_in(FIRST * 2)["V"].values, np.tile(Y, 2))
+
+
+def test_the_command_line_gives_the_flags_for_each_answer(tmp_path, capsys):
+    (tmp_path / "two.txt").write_text(FIRST + WIDER)
+    assert main(["fit", str(tmp_path / "two.txt")]) == 1
+    assert "Table 1 (12 rows): --header-line 2 --last-line 15\n" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("names", [("", ""), ("dose;", "rate;")])
+def test_samples_in_columns(names):
+    lines = [name + ";".join(map(str, values)).replace(".", ",") for name, values in zip(names, (X, Y), strict=True)]
+    text = "\n".join(["Trial 4", *lines])
+    offer = read(text.encode()).assumptions[-1]
+    assert "“transpose”" in offer.text
+    turned = read(text.encode(), offer.undo).table
+    assert_allclose([column.values for column in turned.columns], [X, Y])
+    assert turned.columns[1].name == (names[1][:-1] or "Column 2")
+    assert "line 1, outside" in turned.notes[1]
+
+
+def test_a_wide_table_with_names_is_not_offered_a_turn():
+    assert not table_in("a,b,c,d,e,f,g\n1,5,3,4,5,6,2\n2,3,4,1,6,7,4\n").notes
+
+
+def test_rows_too_long_for_a_table_are_offered_a_turn():
+    text = ",".join(["1.5"] * 20_001) + "\n" + ",".join(["2"] * 20_001)
+    with pytest.raises(dl.AmbiguousData, match="transpose") as question:
+        table_in(text)
+    assert table_in(text, **question.value.answers()["Transpose"]).n_rows == 20_001
+
+
+def test_a_postcode_is_a_category_and_an_unseen_one_is_flagged():
+    table = table_in("Zip,Heat,Sales\n" + "".join(rows(code + ",{x},{y}") for code in ("01067", "10115", "80331")))
+    assert set(table["Zip"].values) == {"01067", "10115", "80331"}
+    model = dl.train(dl.prepare(table), max_epochs=3).model
+    with pytest.warns(dl.DataWarning, match="never saw in 1 of 2"):
+        model.predict({"Zip": [10115, 50667], "Heat": [1, 1]})
+
+
+def test_a_long_id_keeps_its_digits_but_a_long_time_stays_a_number():
+    table = table_in("Order,Time ns,y\n" + rows("123456789012345678{n:02}1,17182368000000{n:02}123,{y}"))
+    assert table["Order"].values[1] == "123456789012345678011"
+    assert table["Time ns"].kind == "number"
+
+
+def test_a_stopwatch_is_read_as_minutes_also_to_predict():
+    table = table_in("Time,OD\n" + rows("{n}:30:00,{y}"))
+    assert_allclose(table["Time"].values, 30 + 60 * np.arange(12))
+    model = dl.train(dl.prepare(table), max_epochs=3).model
+    assert model.predict({"Time": ["1:30:00"]}) == model.predict({"Time": [90]})
+    whole_day = "Time,Load\n" + "".join(f"{hour}:00,{hour % 5}\n" for hour in range(24))
+    assert table_in(whole_day)["Time"].kind == "time"
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"), [("20240613:0910", "2024-06-13T09:10"), ("6/13/2024 09:10:05:250", "2024-06-13T09:10:05.25")]
+)
+def test_a_loggers_dates(cell, time):
+    assert table_in("When,y\n" + rows(cell + ",{y}"))["When"].values[0] == np.datetime64(time)

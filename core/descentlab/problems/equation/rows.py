@@ -13,6 +13,7 @@ from descentlab.data.equation import Equation, Names
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role
 from descentlab.data.selection import rows_named, select_rows
+from descentlab.data.unused_columns import with_notes_on_unused
 from descentlab.reading.table import Table
 
 _COMPARING_GROUPS = (
@@ -45,7 +46,7 @@ def rows_for(equation: Equation, table: Table, recipe: Recipe, also: Collection[
     )
     as_it_is = Recipe(validation=0, test=0, missing_inputs="drop", coding="plain", drop_wild=False, bounded=False)
     recipe = replace(as_it_is, roles=roles, excluded=recipe.excluded, split_seed=recipe.split_seed)
-    selection = select_rows(table, recipe)
+    selection = with_notes_on_unused(select_rows(table, recipe), table, recipe)
     dataset = describe(table, recipe, selection._replace(split=selection.split.pooled()))
     if equation.logarithm and len(bad := np.flatnonzero(dataset.y[:, 0] <= 0)):
         raise DataError(

@@ -120,7 +120,7 @@ def prepare(
         inputs = None if inputs is None else table.names_for(as_names(inputs))
     # A column such as Count, or one that was added, might be guessed to be the target.
     unweighted = original(_without(_without(table, weight), group))
-    guess = guess_roles(unweighted)
+    guess = guess_roles(unweighted, may_be_curve=not (is_series or time))
     if series is None:
         series = guess.series or is_series
     given: dict[Role, str | Sequence[str] | None] = {
@@ -136,7 +136,9 @@ def prepare(
     guessed |= {column.name: role for column, role in zip(unweighted.columns, guess.roles, strict=True)}
     # A series that stands beside the target, in a spread or a published table, is no better known in the future.
     was_input = any(guessed.get(name) == "input" for name in named.get("target", ()))
-    roles = _roles(guessed, named, keeps_old_target=not series or (was_input and not isinstance(table, SpreadTable)))
+    keeps_old_target = not series or (was_input and not isinstance(table, SpreadTable))
+    is_other_channel = any(name in guess.responses for name in named.get("target", ()))
+    roles = _roles(guessed, named, keeps_old_target=keeps_old_target and not is_other_channel)
     recipe = Recipe(
         roles=with_usual_roles(table, roles) if inputs is None else roles,
         excluded=excluded,

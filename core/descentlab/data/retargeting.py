@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from descentlab.common.errors import DataError
+from descentlab.data.bookkeeping import is_clock, moves_evenly
 from descentlab.data.class_signs import holds_classes
 from descentlab.data.giveaways import without_copies
 from descentlab.data.leaks import is_made_from, sources_of
 from descentlab.data.recipe import Recipe
-from descentlab.data.roles import Role
+from descentlab.data.roles import Role, guess_roles
 from descentlab.data.series import timeline
 from descentlab.data.series_signs import SHORTEST_SERIES, follows_its_past
 from descentlab.data.spread_table import SpreadTable
@@ -51,6 +52,18 @@ def with_classes(table: Table, recipe: Recipe, classes: bool) -> Recipe:
     return replace(recipe, classes=True, series=False, shuffle=recipe.shuffle and not lasts)
 
 
+def with_series(table: Table, recipe: Recipe) -> Recipe:
+    """After Time series was ticked or cleared: the clock that a curve runs along is the time of a series."""
+    old: Role = "input" if recipe.series else "time"
+    new: Role = "time" if recipe.series else "input"
+    if new in recipe.roles:
+        return recipe
+    for at, (column, role) in enumerate(zip(table.columns, recipe.roles, strict=True)):
+        if role == old and is_clock(column) and moves_evenly(column.values) and not table.textbook:
+            return replace(recipe, roles=(*recipe.roles[:at], new, *recipe.roles[at + 1 :]))
+    return recipe
+
+
 def _lasts(target: Column, times: list[Column]) -> bool:
     """Whether a row's class is mostly that of the row before. A row that was held out at random would be given away."""
     labels = target.values[joined_times(times)[1].argsort(kind="stable")]
@@ -70,6 +83,9 @@ def _with_target(table: Table, recipe: Recipe, target: Column) -> Recipe:
         # The future of the other series is no better known than that of the new target.
         others = set(table.targets) - {target.name}
         return replace(recipe, roles=tuple("ignored" if c.name in others else role for c, role in roles.items()))
+    if before[target] == "ignored" and target.name in (channels := guess_roles(table).responses):
+        # One channel of an experiment is no better known than another.
+        roles |= {column: "ignored" for column, role in before.items() if role == "target" and column.name in channels}
     times = [column for column, role in roles.items() if role == "time"]
     if "input" not in roles.values():
         series = recipe.series

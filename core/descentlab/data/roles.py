@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 
 from descentlab.common.errors import DataError
+from descentlab.data.bookkeeping import counts_records, is_clock, is_loggers_health, is_state, moves_evenly
 from descentlab.data.class_signs import ends_with_classes, is_named_as_outcome
+from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep, is_smooth_in_rows
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
@@ -75,9 +77,10 @@ class Guess:
 
     roles: tuple[Role, ...]
     series: bool
+    responses: tuple[str, ...] = ()  # In one experiment: the channels that are no inputs to each other.
 
 
-def guess_roles(table: Table) -> Guess:
+def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
     if isinstance(table, SpreadTable) and (guess := _guess_for_spread(table)):
         return guess
     roles: dict[Column, Role] = dict.fromkeys(table.columns, "ignored")
@@ -95,6 +98,14 @@ def guess_roles(table: Table) -> Guess:
     if not measures:
         return Guess(tuple(roles.values()), series=False)
 
+    measures = _without_bookkeeping(measures, axis)
+    is_awaited = axis is not None and _awaited(measures, axis) is not None
+    if may_be_curve and not is_awaited:
+        # Beside a date, the elapsed time is a label, yet a curve may run along it.
+        columns = [column for column in usable if column in measures or column.kind == "time" or is_clock(column)]
+        if (sweep := find_sweep(columns, timing, axis)) and (guess := _guess_for_sweep(sweep, measures, roles)):
+            return guess
+
     # A published series comes with columns on its own making: spreads, counts, flags and parts.
     about = [column for column in measures if _is_about_a_value(column, measures)]
     looks_published = bool(about) or all(map(is_unnamed, timing))
@@ -102,9 +113,10 @@ def guess_roles(table: Table) -> Guess:
     if published:
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
-    leads = published or (axis is not None and is_smooth(measures[0], axis))
+    results = _possible_targets(measures, is_timed=axis is not None or any(column.kind == "time" for column in usable))
+    leads = published or (axis is not None and is_smooth(results[0], axis))
     awaited = None if published or axis is None else _awaited(measures, axis)
-    targets = [awaited] if awaited else _targets(measures, table, leads=leads)
+    targets = [awaited] if awaited else _targets(results, table, leads=leads)
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
     series = awaited is not None or is_series(targets[0], inputs, timing, axis, labels)
@@ -118,6 +130,41 @@ def guess_roles(table: Table) -> Guess:
     roles.update(dict.fromkeys(inputs, "input"))
     roles.update(dict.fromkeys(targets, "target"))
     return Guess(tuple(roles.values()), series)
+
+
+def _without_bookkeeping(measures: list[Column], axis: TimeAxis | None) -> list[Column]:
+    """What a logger notes about itself is neither a target nor an input, unless it measured no other number."""
+    kept = [column for column in measures if not counts_records(column, is_timed=axis is not None)]
+    if axis is not None:
+        is_dated = axis.step.unit != "number" or axis.values[0] > FIRST_EPOCH_SECOND
+        kept = [column for column in kept if not (is_dated and is_loggers_health(column))]
+        # A status that names another column, or that stands beside a counter or a battery, is the logger's too.
+        is_log = len(kept) < len(measures)
+        kept = [column for column in kept if not (is_state(column) and (is_log or _extends_a_name(column, kept)))]
+    has_enough = any(column.kind == "number" for column in kept) and (axis is not None or len(kept) > 1)
+    return kept if has_enough else measures
+
+
+def _extends_a_name(column: Column, others: list[Column]) -> bool:
+    """As "Flow_cd" does. One such as "Flow flag" shows a published series, and is left to show it."""
+    return not _is_about_a_value(column, others) and any(column.name.startswith(f"{own.name}_") for own in others)
+
+
+def _guess_for_sweep(sweep: Sweep, measures: list[Column], roles: dict[Column, Role]) -> Guess | None:
+    """None if a column that does not follow the sweep is named as the target."""
+    measures = [column for column in measures if column is not sweep.along]
+    numbers = [column for column in measures if column.kind == "number"]
+    if not numbers:
+        return None
+    named = [column for column in _named_targets(measures, numbers) if not is_state(column)]
+    if not set(named) <= set(sweep.responses):
+        return None
+    targets = named or sweep.responses[:1]
+    channels = [column for column in sweep.responses if sweep.is_driven or are_channels(column, targets[0])]
+    causes = [column for column in sweep.responses if column not in channels]
+    roles.update(dict.fromkeys([sweep.along, *sweep.inputs, *causes], "input"))
+    roles.update(dict.fromkeys(targets, "target"))
+    return Guess(tuple(roles.values()), series=False, responses=tuple(column.name for column in channels))
 
 
 def _guess_for_spread(table: SpreadTable) -> Guess | None:
@@ -180,7 +227,9 @@ def why_unfit(column: Column, table: Table) -> str:
         return "only one value"
     if column.kind == "time":
         return "times"
-    return "an id" if _is_label(column, table, None) else ""
+    if _is_label(column, table, None):
+        return "an id"
+    return "a counter" if counts_records(column, is_timed=False) else ""
 
 
 def _is_split(column: Column) -> bool:
@@ -230,6 +279,8 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
     if is_named_as_id and not _NAMED_INDEX.fullmatch(name):
         is_surely_id = name == "id" or name.endswith((" id", "uuid"))
         return is_surely_id or (distinct and is_first)
+    if moves_evenly(values) and abs(values[1] - values[0]) > 1:
+        return False  # Such as a sweep of frequency.
     # In a table of two columns, the first is needed as the input.
     return is_unnamed_first and distinct and len(table.columns) > 2 and values.min() >= _LEAST_UNNAMED_ID
 
@@ -262,6 +313,15 @@ def _awaited(measures: list[Column], axis: TimeAxis) -> Column | None:
         return None
     # A column that has had such gaps before may just be in another.
     return column if len(order) - known[-1] > np.diff(known).max() else None
+
+
+def _possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
+    """No clock is a target, nor the status in a log. In separate records, a status may be the class to predict."""
+    numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
+    is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
+    clocks = [column for column in measures if is_clock(column) and moves_evenly(column.values[:SAMPLE])]
+    possible = [column for column in measures if column not in clocks and not (is_log and is_state(column))]
+    return possible if any(column.kind == "number" for column in possible) else measures
 
 
 def _targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:

@@ -43,12 +43,12 @@ def is_series(
     if axis is not None:
         order = in_time_order(axis)
         return follows_its_past(values[order], axis.slots[order], axis.step)
-    return _responds_after_a_delay(target, inputs)
+    return responds_after_a_delay(target, inputs)
 
 
-def _responds_after_a_delay(target: Column, inputs: list[Column]) -> bool:
+def responds_after_a_delay(target: Column, inputs: list[Column]) -> bool:
     """Without a time, only a smooth target that answers a smooth input after a delay shows a series."""
-    if len(inputs) > _MOST_UNTIMED_INPUTS or len(target.values) < _SHORTEST_UNTIMED_SERIES:
+    if not 0 < len(inputs) <= _MOST_UNTIMED_INPUTS or len(target.values) < _SHORTEST_UNTIMED_SERIES:
         return False
     if any(column.kind != "number" for column in inputs):
         return False

@@ -9,7 +9,7 @@ from descentlab.common.options import Options, option
 from descentlab.common.wording import counted
 from descentlab.data.dataset import Dataset
 from descentlab.data.recipe import Recipe
-from descentlab.data.retargeting import with_classes
+from descentlab.data.retargeting import with_classes, with_series
 from descentlab.optimise.catalogue import choose
 from descentlab.problems.landscapes import Rosenbrock
 from descentlab.problems.network_fit import fit_of
@@ -163,6 +163,8 @@ class SetupPanel(QFrame):
         setup = self._workspace.setup
         if recipe.classes != setup.recipe.classes:
             recipe = with_classes(setup.source.table, recipe, recipe.classes)
+        elif recipe.series != setup.recipe.series:
+            recipe = with_series(setup.source.table, recipe)
         self._workspace.configure(recipe=recipe)
 
     def _choose_source(self, key: Any) -> None:

@@ -1,0 +1,82 @@
+"""The columns that an instrument keeps about itself: counters, clocks, its status and its battery.
+
+Names are matched as lower-case words with single spaces between them.
+"""
+
+import re
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.data.finding_time import is_named_as_time
+from descentlab.data.series_signs import SAMPLE
+from descentlab.reading.column_names import words_of
+from descentlab.reading.table import Column
+
+_COUNTER = re.compile(r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line|counter)( (no|nr|num|number))?")
+_CLOCK = re.compile(r"millis|micros|ms|uptime|unix( .*)?|(time )?elapsed( .*)?|\w*zeit|temps|x ?(value|axis)")
+_PART_OF_A_CLOCK = re.compile(r"(fractional|milli|micro|nano) ?seconds?")
+# These are bookkeeping where they hold a few whole numbers or words.
+_STATE = re.compile(
+    r"(.* )?(status|flags?|qc|range|segment|alarm|overload|checksum|crc|error code|cd|changes|inc)"
+    r"|(step|cycle) (index|no|nr|number)|ie ?range|range .*|error|mode|over|ox red"
+)
+_BATTERY = re.compile(r"(v ?)?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|rssi")
+_LOGGERS_OWN_WARMTH = re.compile(r"(p|panel|logger|internal) ?temp(erature)?( .*)?")
+_UNCERTAINTY = re.compile(r"(.* )?(esd|sigma|std err|std dev|stdev|stderr|uncertainty)")
+# Fewer values may count up by chance.
+_FEWEST_COUNTED = 5
+# A logger may miss a record, or start again from 0.
+_LEAST_SHARE_OF_SINGLE_STEPS = 0.9
+_MOST_STATES = 12
+# A clock ticks evenly: most of its steps are within this share of the usual one.
+_EVEN_STEPS = 0.25
+_LEAST_SHARE_EVEN = 0.85
+
+
+def counts_records(column: Column, *, is_timed: bool) -> bool:
+    """Whether it goes up by 1 from any start. Without a time beside it, its name must say so too."""
+    start = column.values[:SAMPLE]
+    if column.kind != "number" or len(start) < _FEWEST_COUNTED or start[0] % 1:
+        return False
+    counts = (np.diff(start) == 1).mean() >= _LEAST_SHARE_OF_SINGLE_STEPS
+    if _COUNTER.fullmatch(words_of(column.name)):
+        return bool(counts)
+    return bool(counts) and is_timed
+
+
+def is_clock(column: Column) -> bool:
+    """Whether a column of numbers is named as a time and runs on from row to row, unlike a time that was measured."""
+    if column.kind != "number":
+        return False
+    if not (is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))):
+        return False
+    steps = np.diff(column.values[:SAMPLE])
+    return len(steps) >= _FEWEST_COUNTED and bool((steps > 0).all())
+
+
+def moves_evenly(values: Floats) -> bool:
+    """Whether most steps are of one size, upwards or downwards."""
+    steps = np.abs(np.diff(values[np.isfinite(values)]))
+    if len(steps) < _FEWEST_COUNTED or not (usual := np.median(steps)):
+        return False
+    return bool((np.abs(steps - usual) < _EVEN_STEPS * usual).mean() >= _LEAST_SHARE_EVEN)
+
+
+def is_state(column: Column) -> bool:
+    """Such as a status, a flag or a range."""
+    name = words_of(column.name)
+    if _PART_OF_A_CLOCK.fullmatch(name):
+        return True
+    if not _STATE.fullmatch(name):
+        return False
+    return column.kind == "category" or len(np.unique(column.values[:SAMPLE])) <= _MOST_STATES
+
+
+def is_loggers_health(column: Column) -> bool:
+    name = words_of(column.name)
+    return bool(_BATTERY.fullmatch(name) or _LOGGERS_OWN_WARMTH.fullmatch(name))
+
+
+def is_uncertainty(column: Column) -> bool:
+    return _UNCERTAINTY.fullmatch(words_of(column.name)) is not None

@@ -1,0 +1,212 @@
+"""Whether a table is the record of one experiment, in which one thing was swept and the rest responded.
+
+Such a table is a curve, to be predicted at a given value, and no series to forecast. Names are matched as lower-case
+words with single spaces between them.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.common.arrays import Floats
+from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly
+from descentlab.data.months import are_years, is_unnamed
+from descentlab.data.series_signs import SAMPLE, correlation, responds_after_a_delay
+from descentlab.data.time_axis import TimeAxis
+from descentlab.reading.column_names import words_of
+from descentlab.reading.table import Column
+
+# What people sweep, the likeliest first. Those of the first kind are never what responds, so they need no clock.
+_SPECTRAL = re.compile(
+    r"(.* )?(freq(uency|uenz)?|wave ?(length|number)|wellenlänge|raman shift|2 ?theta|angle|alpha|aoa|shear rate|"
+    r"binding energy)( .*)?|[kmg]?hz|nm|nanometers|wave"
+)
+_SWEPT = (
+    re.compile(r"(.* )?(strain|dehnung|ewe|vf)( .*)?"),
+    re.compile(r"(.* )?(potential|volt(age)?|extension|displacement|elongation|temp(erature|eratur)?|field)( .*)?"),
+)
+# What they measure meanwhile, the likeliest first.
+_RESPONSES = (
+    re.compile(r"(.* )?(stress|viscosity|heat flow|dsc|intensity|abs(orbance)?|gain|moment|reading)( .*)?"),
+    re.compile(r"(.* )?(current|force|load|\w*kraft)( .*)?|im|i( [mµun]?a)?"),
+)
+_CAUSE = re.compile(
+    r"(.* )?(feed|wind\w*|input|in|set ?point|set|sp|heater|throttle|pwm|duty|excitation|command|cmd|drive)"
+    r"\d*( .*)?|u\d*"
+)
+_SHORT_UNIT = re.compile(r"\b([mµμunpf]?s|m?secs?|seconds?|min(ute)?s?|millis|micros|h|hrs?|hours|elapsed)\b")
+_BARE_TIME = re.compile(r"(.* )?time|t|(time )?step|zeit|temps|x ?(value|axis)")
+_CALENDAR_UNIT = re.compile(r"\b(d|days?|weeks?|months?|quarters?|years?|yr|date)\b")
+
+_FEWEST_ROWS = 10
+# Beside dates, the rows are one experiment only if they are at most this many seconds apart.
+_LONGEST_STEP = 60
+# Seconds since 1970 are above this, and are dates.
+FIRST_EPOCH_SECOND = 1e8
+# A curve crosses its middle this often at most. What swings more is better forecast from its past.
+_MOST_SWINGS = 8
+_DEAD_BAND = 0.5  # About the middle, in standard deviations, so that noise makes no swings.
+# A response is correlated this much with its previous value. A setting that is varied at random is not.
+_SMOOTH = 0.7
+# A setting is held for many rows: it changes in at most this share of them.
+_HELD = 0.1
+# A slow ramp shows its even steps only in rows that lie further apart, such as this many over the whole record.
+_COARSE_ROWS = 40
+# Over a bare count of steps, a curve is told from a series by a polynomial that misses far less than a line does.
+_DEGREE = 5
+_GAIN_OVER_A_LINE = 8
+# The uncertainty of a count is its square root, to within this share.
+_ROOT_TOLERANCE = 0.05
+
+
+class Sweep(NamedTuple):
+    along: Column
+    responses: list[Column]  # The likeliest target comes first.
+    inputs: list[Column]  # What else may explain it, but for the responses.
+    is_driven: bool  # Whether all the responses are surely just that. Over time alone, some may be causes.
+
+
+def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | None) -> Sweep | None:
+    """Among the columns that vary and are no labels, and those of the time."""
+    numbers = [column for column in columns if column.kind == "number"]
+    if not numbers or len(numbers[0].values) < _FEWEST_ROWS:
+        return None
+    if axis is not None and axis.step.unit != "number" and axis.step.length > _LONGEST_STEP:
+        return None
+    clocks = [column for column in dict.fromkeys([*timing, *numbers]) if is_clock(column)]
+    if any(_is_calendar(clock) for clock in clocks):
+        return None
+    measured = [column for column in columns if column not in clocks and column.kind != "time"]
+    measured = [column for column in measured if not (is_state(column) or is_uncertainty(column))]
+    signals = [column for column in measured if column.kind == "number" and not _is_held(column)]
+    dates = [column for column in columns + timing if column.kind == "time"]
+    is_timed = bool(clocks) or any(map(_follow_closely, dates))
+    swept = _swept(signals, is_timed=is_timed)
+    others = [column for column in signals if column is not swept]
+    responses = [column for column in others if is_smooth_in_rows(column)]
+    if not responses:
+        return None
+    if swept is None:
+        along = next((clock for clock in clocks if _is_elapsed(clock, responses[0])), None)
+        if along is None or (not _is_a_burst(along) and responds_after_a_delay(responses[-1], responses[:-1])):
+            return None
+        inputs = [column for column in measured if column not in responses]
+        # A record leads with its result, unless it leads with what caused it.
+        leads_with_cause = _CAUSE.fullmatch(words_of(responses[0].name))
+        return Sweep(along, responses[::-1] if leads_with_cause else responses, inputs, is_driven=False)
+    if not is_timed and len(responses) <= len(others) / 2:
+        return None  # The rows of an ordinary table, sorted by one of its inputs.
+    responses = [column for column in responses if not _is_ramp(column)] or responses
+    named = [column for pattern in _RESPONSES for column in responses if pattern.fullmatch(words_of(column.name))]
+    held = [column for column in measured if column not in signals]
+    return Sweep(swept, list(dict.fromkeys([*named, *responses])), held, is_driven=True)
+
+
+def are_channels(first: Column, second: Column) -> bool:
+    """Whether two names differ only as those of CH1 and CH2, or of "Force x" and "Force y" do."""
+    stems = {re.sub(r"\d+|\b[a-z]$", "", words_of(column.name)) for column in (first, second)}
+    return len(stems) == 1 and not is_unnamed(first)
+
+
+def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
+    if len(signals) <= 1:
+        return None
+    for column in signals:
+        is_spectral = _SPECTRAL.fullmatch(words_of(column.name)) and _runs_one_way(column.values[:SAMPLE])
+        if is_spectral and (column is signals[0] or _is_ramp(column)):
+            return column
+    if not is_timed:
+        return signals[0] if _is_pattern_of_counts(signals) else None
+    ramps = [column for column in signals if _is_ramp(column)]
+    named = [column for pattern in _SWEPT for column in ramps if pattern.fullmatch(words_of(column.name))]
+    if named:
+        return named[0]
+    # A ramp of any other name may itself be what was measured, unless something else plainly was.
+    responds = any(pattern.fullmatch(words_of(each.name)) for pattern in _RESPONSES for each in signals)
+    others = [ramp for ramp in ramps if not any(pattern.fullmatch(words_of(ramp.name)) for pattern in _RESPONSES)]
+    return others[0] if others and responds else None
+
+
+def _is_pattern_of_counts(signals: list[Column]) -> bool:
+    """A ramp, counts, and their uncertainty, none of them named."""
+    if len(signals) != len(("x", "y", "e")) or not all(map(is_unnamed, signals)) or not _is_ramp(signals[0]):
+        return False
+    counts, roots = (column.values[:SAMPLE] for column in signals[1:])
+    return bool(np.allclose(roots, np.sqrt(np.abs(counts)), rtol=_ROOT_TOLERANCE))
+
+
+def _runs_one_way(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _is_ramp(column: Column) -> bool:
+    """Whether it moves in even steps or even ratios, perhaps to and fro."""
+    opening = column.values[:SAMPLE]
+    coarse = column.values[:: max(len(column.values) // _COARSE_ROWS, 1)]
+    is_even = moves_evenly(opening) or moves_evenly(coarse) or (opening.min() > 0 and moves_evenly(np.log(opening)))
+    return bool(is_even) and is_smooth_in_rows(column)
+
+
+def _spread_out(column: Column) -> Floats:
+    """Some known values from all over a column, in their order."""
+    values: Floats = column.values[:: len(column.values) // SAMPLE + 1]
+    return values[~np.isnan(values)]
+
+
+def is_smooth_in_rows(column: Column) -> bool:
+    return any(correlation(own[1:], own[:-1]) > _SMOOTH for own in (column.values[:SAMPLE], _spread_out(column)))
+
+
+def _is_held(column: Column) -> bool:
+    """A coarse sensor holds its readings too, but has more of them."""
+    values = _spread_out(column)
+    changes = np.count_nonzero(np.diff(values))
+    return bool(changes <= _HELD * len(values) and len(np.unique(values)) <= _FEWEST_ROWS)
+
+
+def _follow_closely(dates: Column) -> bool:
+    steps = np.diff(dates.values[:SAMPLE]) / np.timedelta64(1, "s")
+    return bool((steps >= 0).all() and 0 < steps.mean() <= _LONGEST_STEP)
+
+
+def _name_and_unit(clock: Column) -> str:
+    return " ".join(re.findall(r"[^\W_]+", f"{clock.name} {clock.unit}".lower()))
+
+
+def _is_calendar(clock: Column) -> bool:
+    return are_years(clock) or _CALENDAR_UNIT.search(_name_and_unit(clock)) is not None
+
+
+def _is_elapsed(clock: Column, response: Column) -> bool:
+    """Whether a clock timed one experiment, and does not number the steps of a series."""
+    times = clock.values
+    values = _spread_out(response)
+    has_unit = _SHORT_UNIT.search(_name_and_unit(clock)) is not None
+    if times[0] > FIRST_EPOCH_SECOND or not (has_unit or _BARE_TIME.fullmatch(words_of(clock.name))):
+        return False
+    if _is_a_burst(clock):
+        return True
+    if _swings(values) > _MOST_SWINGS:
+        return False
+    step = np.median(np.diff(times[:SAMPLE]))
+    if has_unit or (step != 1 and times[0] < 2 * step):
+        return True
+    return bool(times[0] != 1) and _misses(values, 1) > _GAIN_OVER_A_LINE * _misses(values, _DEGREE)
+
+
+def _is_a_burst(clock: Column) -> bool:
+    """Whether it starts before a trigger, or is over within one unit of time."""
+    return bool(clock.values[0] < 0 or clock.values[-1] - clock.values[0] < 1)
+
+
+def _swings(values: Floats) -> int:
+    distances = values - values.mean()
+    sides = np.sign(distances[np.abs(distances) > _DEAD_BAND * values.std()])
+    return int(np.count_nonzero(np.diff(sides)))
+
+
+def _misses(values: Floats, degree: int) -> float:
+    places = np.linspace(-1, 1, len(values))
+    return float(np.std(values - np.polynomial.Chebyshev.fit(places, values, degree)(places)))

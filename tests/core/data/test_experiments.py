@@ -1,0 +1,94 @@
+"""The roles in the record of an experiment or a logger."""
+
+import numpy as np
+import pytest
+
+import descentlab as dl
+from descentlab.data.recipe import Recipe
+from descentlab.data.retargeting import with_series, with_target
+from descentlab.data.roles import guess_roles
+from descentlab.reading.table import Column, Table
+
+ROW = np.arange(120)
+A, B, C = np.random.default_rng(0).random((3, 120))
+RISE = 20 + 60 * (1 - np.exp(-ROW / 30)) + A / 10
+BUMP = np.exp(-(((ROW - 50) / 20) ** 2))
+WALK = np.cumsum(B - 0.3)
+HOURS = np.datetime64("2024-06-01T00:00:00") + ROW.astype("m8[h]")
+HERTZ = np.logspace(5, 0, 120)
+RARELY = ROW % 40 == 0
+
+
+def table_of(columns):
+    def column(name, values):
+        if values.dtype.kind == "U":
+            return Column(name, "category", values.astype(object))
+        return Column(name, "time", values) if values.dtype.kind == "M" else Column(name, "number", 1.0 * values)
+
+    return Table(tuple(map(column, columns, columns.values())))
+
+
+SPECTRUM = {"Time": 2 * ROW + 1, "Freq": HERTZ, "Re": RISE, "Im part": BUMP, "Range": ROW // 50}
+CURVES = [
+    ({"Time": 2 * ROW, "Temperature": RISE}, "input target"),
+    ({"Time": ROW, "Temperature": RISE}, "input target"),
+    ({"TIME": (ROW - 60) * 1e-6, "CH1": np.sin(ROW / 2), "CH2": np.cos(ROW / 2)}, "input target ignored"),
+    ({"temp": RISE, "millis": 1000 * ROW + ROW % 3}, "target input"),
+    ({"Time (s)": ROW, "Heater": BUMP, "Heat": RISE}, "input input target"),
+    ({"Time (min)": 5 * ROW, "Heat": A, "Pressure": B, "Yield": A + B}, "input input input target"),
+    (SPECTRUM, "ignored input target ignored ignored"),
+    ({"Time (s)": ROW, "Voltage": abs(ROW - 60), "Current": BUMP, "Status": RARELY}, "ignored input target ignored"),
+    ({"Time": ROW / 8, "Load": RISE * 20, "Strain": ROW / 99, "Stress": RISE}, "ignored ignored input target"),
+    ({"Angle": 10 + ROW / 50, "Intensity": BUMP, "ESD": BUMP**0.5}, "input target ignored"),
+    ({"Column 1": 10 + ROW / 50, "Column 2": RISE, "Column 3": RISE**0.5}, "input target ignored"),
+    ({"Column 1": 1e6 * (ROW + 1), "Column 2": A, "Column 3": B}, "input input target"),
+    ({"Frequency": HERTZ, "Chord": A, "Speed": B, "Noise": RISE}, "input input input target"),
+    ({"Age": A, "Weight": B, "Time": np.sort(C)}, "input input target"),
+    ({"When": HOURS, "Shake": A, "Heat": B, "Status": np.where(A > 0.7, "fail", "ok")}, "time input input target"),
+]
+SERIES = [
+    ({"When": HOURS, "RECORD": 5000 + ROW, "BattV": 13 - ROW / 99, "AirT": RISE}, "time ignored ignored target"),
+    ({"When": HOURS, "Logger 7": 812 + ROW, "AirT": RISE, "Status": RARELY}, "time ignored target ignored"),
+    ({"When": HOURS, "Status": ROW // 50, "AirT": RISE}, "time input target"),
+    ({"When": HOURS, "Q": RISE, "Q_cd": np.where(ROW < 90, "A", "P")}, "time target ignored"),
+    ({"When": HOURS, "Battery voltage": BUMP}, "time target"),
+    ({"unix_time": 1.7e9 + 600 * ROW, "Heat": RISE}, "time target"),
+    ({"t": ROW + 1, "value": RISE}, "time target"),
+    ({"Time": ROW, "Sales": WALK}, "time target"),
+    ({"time": 1 + ROW / 12, "value": WALK}, "time target"),
+    ({"time": 1949 + ROW / 12, "value": RISE}, "time target"),
+    ({"Day": ROW, "Cases": RISE}, "time target"),
+    ({"Time (s)": ROW, "Level": np.sin(ROW / 2)}, "time target"),
+]
+
+
+@pytest.mark.parametrize(
+    ("columns", "roles", "series"),
+    [(*case, False) for case in CURVES] + [(*case, True) for case in SERIES],
+    ids=lambda value: "/".join(value) if isinstance(value, dict) else "",
+)
+def test_roles(columns, roles, series):
+    guess = guess_roles(table_of(columns))
+    assert (" ".join(guess.roles), guess.series) == (roles, series)
+
+
+def test_another_channel_is_not_predicted_from_the_first():
+    table = table_of(SPECTRUM)
+    roles = ("ignored", "input", "ignored", "target", "ignored")
+    assert dl.prepare(table, target="Im part").recipe.roles == roles
+    assert with_target(table, dl.prepare(table).recipe, table["Im part"]).roles == roles
+
+
+def test_a_curve_can_still_be_forecast():
+    table = table_of(CURVES[0][0])
+    assert dl.prepare(table, lags=3).recipe.roles == ("time", "target")
+    assert dl.prepare(table, time="Time").recipe.series
+    assert with_series(table, Recipe(roles=("input", "target"), series=True)).roles == ("time", "target")
+    assert with_series(table, Recipe(roles=("time", "target"))).roles == ("input", "target")
+
+
+def test_every_column_that_is_left_out_is_mentioned():
+    table = table_of(SPECTRUM)
+    assert "Not used: “Time”, “Im part” and “Range”." in dl.prepare(table).notes
+    assert "Not used: columns 1, 4 and 5 of the table." in dl.train(dl.prepare(table), max_epochs=1).model.notes
+    assert "Not used: columns 1, 4 and 5 of the table." in dl.fit_equation("Re = a + b*Freq", table).notes

@@ -106,3 +106,17 @@ def write_ward(path):
     lines = [f"{x[i, 0]:.2f},{x[i, 1]:.2f},{ill[i] * (1 + i % 3)},{['yes', 'no'][ill[i]]},{ill[i]}" for i in range(120)]
     path.write_text("\n".join(["Sugar,Mass,Pills,Well,Outcome", *lines]))
     return path
+
+
+def write_across(path):
+    """Two inputs and their sum, with a sample in each column."""
+    inputs = np.random.default_rng(0).random((2, 30))
+    np.savetxt(path, [*inputs, inputs.sum(axis=0)], "%.4f", ",")
+    return path
+
+
+def write_two_tables(path):
+    heating = [f"{2 * row}\t{80 - 60 * 0.9**row:.2f}" for row in range(40)]
+    spectrum = [f"{10 * row + 10}\t{1 / (row + 1):.3f}\t{row**0.5:.3f}" for row in range(20)]
+    path.write_text("\n".join(["Time\tHeat", *heating, "Freq\tGain\tPhase", *spectrum]))
+    return path

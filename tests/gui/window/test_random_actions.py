@@ -13,7 +13,7 @@ from driving import LEFT, pause, until
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QSlider, QTreeWidget
-from samples import write_plant, write_ward
+from samples import write_across, write_plant, write_two_tables, write_ward
 from series_files import write_demand
 
 from descentlab.data.column_formula import quoted
@@ -119,6 +119,7 @@ class Monkey:
             self.formula: 2, self.equation: 4,
             self.present: 2, self.rename: 2, self.animate: 1, self.enlarge: 2,
             self.teach: 3,
+            self.instrument: 1.5,
         }  # fmt: skip
         self._actions, self._weights = list(weights), list(weights.values())
 
@@ -368,6 +369,16 @@ class Monkey:
         names, *rows = plant.read_text("utf-8").splitlines()
         plant.write_text("\n".join([names, *self.random.sample(rows, max(len(rows) - 1, 40))]), "utf-8")
         self.lab.window.commands.reload.trigger()
+
+    def instrument(self):
+        """Open a file that brings an offer or a question, and take it up."""
+        write, label = self.random.choice([(write_across, "Transpose"), (write_two_tables, "Table ")])
+        path = self._folder / f"{write.__name__}.txt"
+        self.lab.window.documents.open(path if path.exists() else write(path))
+        until(lambda: not self.lab.window.loader.job.busy)
+        buttons = self.lab.window.findChildren(QAbstractButton)
+        if offers := [each for each in buttons if each.isVisible() and each.accessibleName().startswith(label)]:
+            self.random.choice(offers).click()
 
     def slide(self):
         if slider := self.any_of(QSlider):

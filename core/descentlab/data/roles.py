@@ -8,15 +8,15 @@ import numpy as np
 
 from descentlab.common.errors import DataError
 from descentlab.data.bookkeeping import counts_records, is_clock, is_loggers_health, is_state, moves_evenly
-from descentlab.data.class_signs import ends_with_classes, is_named_as_outcome
-from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep, is_smooth_in_rows
+from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
-from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, correlation, in_time_order, is_series, is_smooth
+from descentlab.data.series_signs import SAMPLE, correlation, is_series, is_smooth, sampled
 from descentlab.data.spread_table import SpreadTable
+from descentlab.data.target_signs import awaited_column, likely_targets, named_targets, possible_targets
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
-from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
+from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column, Table
 
 Role = Literal["input", "target", "time", "split", "group", "weight", "ignored"]
@@ -35,13 +35,6 @@ _ABOUT_A_VALUE = re.compile(
 # These have other uses, as in "Holiday flag" and "SD cards", so the rest of the name must bear them out.
 _MAYBE_ABOUT_A_VALUE = {"std", "sd", "unc", "flag"}
 _WORDS_FOR_ANY_VALUE = {"quality", "qc", "qa", "data", "value", "mean", "error", "status", "of", "the"}
-# The names of targets follow in falling order of certainty. Only the first kind may name several targets at once.
-_SURE_TARGET = re.compile(r"(target|label|response|outcome|output)s?( \d+)?|y ?\d")
-_LIKELY_TARGET = re.compile(r"(.* )?(target|class|species|variety|diagnosis|quality)|mpg|medv|cnt|close|survived")
-_NUMERIC_TARGETS = (
-    re.compile(r"(.* )?(output|price|value|sales|strength|yield|demand|charges|salary|sunspots?)" + TRAILING_WORDS),
-    re.compile(r".* (count|total)|count|total"),
-)
 # Where its values repeat, a column of such a name says which rows were measured on the same thing.
 _GROUP = re.compile(
     r"(.* )?(id|uuid)|id .*|(sample|specimen|batch|lot|subject|patient|participant|animal|wafer|serial|run|trial)"
@@ -66,9 +59,6 @@ _FEWEST_ROW_NUMBERS = 5
 # Ids are nearly all distinct. Without a name, they are known by having five digits or more.
 _DISTINCT_SHARE_OF_IDS = 0.9
 _LEAST_UNNAMED_ID = 10_000
-
-# One empty cell at the end may be a gap like any other.
-_FEWEST_FUTURE_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -99,7 +89,7 @@ def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
         return Guess(tuple(roles.values()), series=False)
 
     measures = _without_bookkeeping(measures, axis)
-    is_awaited = axis is not None and _awaited(measures, axis) is not None
+    is_awaited = axis is not None and awaited_column(measures, axis) is not None
     if may_be_curve and not is_awaited:
         # Beside a date, the elapsed time is a label, yet a curve may run along it.
         columns = [column for column in usable if column in measures or column.kind == "time" or is_clock(column)]
@@ -113,10 +103,10 @@ def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
     if published:
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
-    results = _possible_targets(measures, is_timed=axis is not None or any(column.kind == "time" for column in usable))
+    results = possible_targets(measures, is_timed=axis is not None or any(column.kind == "time" for column in usable))
     leads = published or (axis is not None and is_smooth(results[0], axis))
-    awaited = None if published or axis is None else _awaited(measures, axis)
-    targets = [awaited] if awaited else _targets(results, table, leads=leads)
+    awaited = None if published or axis is None else awaited_column(measures, axis)
+    targets = [awaited] if awaited else likely_targets(results, table, leads=leads)
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
     series = awaited is not None or is_series(targets[0], inputs, timing, axis, labels)
@@ -156,7 +146,7 @@ def _guess_for_sweep(sweep: Sweep, measures: list[Column], roles: dict[Column, R
     numbers = [column for column in measures if column.kind == "number"]
     if not numbers:
         return None
-    named = [column for column in _named_targets(measures, numbers) if not is_state(column)]
+    named = [column for column in named_targets(measures, numbers) if not is_state(column)]
     if not set(named) <= set(sweep.responses):
         return None
     targets = named or sweep.responses[:1]
@@ -201,25 +191,18 @@ def _is_about_a_value(column: Column, measures: list[Column]) -> bool:
     return not rest or any(rest <= set(words_of(other.name).split()) for other in measures if other is not column)
 
 
-def _sampled(column: Column) -> Column:
-    # A stride that is odd, or one more than a multiple of six, does not keep step with hours or months.
-    stride = len(column.values) // SAMPLE
-    stride = 6 * stride + 1 if stride > 6 else stride | 1
-    return Column(column.name, column.kind, column.values[::stride])
-
-
 def varies(column: Column) -> bool:
     """Whether a column is neither free text, mostly empty nor constant."""
-    if column.kind == "text" or _sampled(column).missing.mean() > _MOST_MISSING:
+    if column.kind == "text" or sampled(column).missing.mean() > _MOST_MISSING:
         return False
     if column.kind == "category":
-        return any(len(set(values) - {""}) > 1 for values in (_sampled(column).values, column.values))
+        return any(len(set(values) - {""}) > 1 for values in (sampled(column).values, column.values))
     return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
 
 
 def why_unfit(column: Column, table: Table) -> str:
     """A few words on why a column would not be guessed to be an input, or "" if it shows no reason by itself."""
-    if _sampled(column).missing.mean() > _MOST_MISSING:
+    if sampled(column).missing.mean() > _MOST_MISSING:
         return "mostly empty"
     if column.kind == "text":
         return "too many different words"
@@ -234,7 +217,7 @@ def why_unfit(column: Column, table: Table) -> str:
 
 def _is_split(column: Column) -> bool:
     return column.kind == "category" and all(
-        _SPLIT_WORDS.fullmatch(word.lower()) for word in set(_sampled(column).values)
+        _SPLIT_WORDS.fullmatch(word.lower()) for word in set(sampled(column).values)
     )
 
 
@@ -264,7 +247,7 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
         return False
     if axis is not None and _repeats_the_time(column, axis):
         return True
-    values = _sampled(column).values
+    values = sampled(column).values
     if (values % 1 > 0).any():
         return False
     name = words_of(column.name)
@@ -295,69 +278,3 @@ def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:
 def _counts_rows(column: Column) -> bool:
     start = column.values[:SAMPLE]
     return start[0] in (0, 1) and len(start) >= _FEWEST_ROW_NUMBERS and bool((np.diff(start) == 1).all())
-
-
-def _awaited(measures: list[Column], axis: TimeAxis) -> Column | None:
-    """The number that alone is empty in the latest rows, which give the future of the other columns."""
-    order = in_time_order(axis)
-    empty = [column for column in measures if column.missing[order[-_FEWEST_FUTURE_ROWS:]].all()]
-    if len(empty) != 1 or empty[0].kind != "number":
-        return None
-    column = empty[0]
-    # Beside a column that is called the target, it is an input whose record has stopped.
-    names = (words_of(other.name) for other in measures if other is not column)
-    if any(name == "y" or _SURE_TARGET.fullmatch(name) for name in names):
-        return None
-    known = np.flatnonzero(~column.missing[order])
-    if len(known) < SHORTEST_SERIES:
-        return None
-    # A column that has had such gaps before may just be in another.
-    return column if len(order) - known[-1] > np.diff(known).max() else None
-
-
-def _possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
-    """No clock is a target, nor the status in a log. In separate records, a status may be the class to predict."""
-    numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
-    is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
-    clocks = [column for column in measures if is_clock(column) and moves_evenly(column.values[:SAMPLE])]
-    possible = [column for column in measures if column not in clocks and not (is_log and is_state(column))]
-    return possible if any(column.kind == "number" for column in possible) else measures
-
-
-def _targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
-    """The columns to predict. With no telling name, `leads` says that the first number is likelier than the last."""
-    numbers = [column for column in measures if column.kind == "number"]
-    if named := _named_targets(measures, numbers):
-        return named
-    if not numbers or (not leads and ends_with_classes(measures)):
-        return measures[-1:]
-    # Rows that end with their names lead with their result.
-    if leads or (table.columns[-1].kind == "text" and is_unnamed(table.columns[-1])):
-        return numbers[:1]
-    return measures[-1:] if is_unnamed(measures[-1]) else numbers[-1:]
-
-
-def _named_targets(measures: list[Column], numbers: list[Column]) -> list[Column]:
-    names = [words_of(column.name) for column in measures]
-    # Beside z, or beside x and other things, y is a place on a map.
-    is_curve = all(re.fullmatch(r"y|x ?\d*", name) for name in names)
-    y_is_a_place = "z" in names or ("x" in names and not is_curve)
-    if "y" in names and not y_is_a_place:
-        return [measures[names.index("y")]]
-    # The surest names are whole ones: "Response to dose" is not one of several outputs.
-    if sure := [column for column in measures if _SURE_TARGET.fullmatch(words_of(column.name))]:
-        leaves_an_input = len(sure) < len(measures)
-        return sure if leaves_an_input else [_fullest(sure)]
-    if is_named_as_outcome(measures[-1]):
-        return measures[-1:]
-    subjects = {column: subject_of(column.name) for column in measures}
-    searches = [(_LIKELY_TARGET, measures), *((pattern, numbers) for pattern in _NUMERIC_TARGETS)]
-    for pattern, among in searches:
-        if found := [column for column in among if pattern.fullmatch(subjects[column])]:
-            return [_fullest(found)]
-    return []
-
-
-def _fullest(columns: list[Column]) -> Column:
-    """The column with the fewest missing values. Among equals, it is the last."""
-    return min(reversed(columns), key=lambda column: _sampled(column).missing.sum())

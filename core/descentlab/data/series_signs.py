@@ -101,6 +101,13 @@ def _recurs(values: Floats, slots: Indices, lag: int) -> bool:
     return bool(correlation(values[paired], values[earlier[paired]]) > max(_SEASONAL, _CLEAR_OF_CHANCE / pairs**0.5))
 
 
+def sampled(column: Column) -> Column:
+    # A stride that is odd, or one more than a multiple of six, does not keep step with hours or months.
+    stride = len(column.values) // SAMPLE
+    stride = 6 * stride + 1 if stride > 6 else stride | 1
+    return Column(column.name, column.kind, column.values[::stride])
+
+
 def correlation(first: Floats, second: Floats) -> float:
     stride = (len(first) // SAMPLE) | 1  # It is odd, so as not to keep step with a cycle.
     pairs = np.stack([first[::stride], second[::stride]])

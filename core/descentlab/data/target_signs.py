@@ -1,0 +1,90 @@
+"""Guesses which column is to be predicted. Names are matched as lower-case words with single spaces."""
+
+import re
+
+import numpy as np
+
+from descentlab.data.bookkeeping import is_clock, is_state, moves_evenly
+from descentlab.data.class_signs import ends_with_classes, is_named_as_outcome
+from descentlab.data.experiments import is_smooth_in_rows
+from descentlab.data.months import is_unnamed
+from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, in_time_order, sampled
+from descentlab.data.time_axis import TimeAxis
+from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
+from descentlab.reading.table import Column, Table
+
+# The names of targets follow in falling order of certainty. Only the first kind may name several targets at once.
+_SURE_TARGET = re.compile(r"(target|label|response|outcome|output)s?( \d+)?|y ?\d")
+_LIKELY_TARGET = re.compile(r"(.* )?(target|class|species|variety|diagnosis|quality)|mpg|medv|cnt|close|survived")
+_NUMERIC_TARGETS = (
+    re.compile(r"(.* )?(output|price|value|sales|strength|yield|demand|charges|salary|sunspots?)" + TRAILING_WORDS),
+    re.compile(r".* (count|total)|count|total"),
+)
+# One empty cell at the end may be a gap like any other.
+_FEWEST_FUTURE_ROWS = 2
+
+
+def awaited_column(measures: list[Column], axis: TimeAxis) -> Column | None:
+    """The number that alone is empty in the latest rows, which give the future of the other columns."""
+    order = in_time_order(axis)
+    empty = [column for column in measures if column.missing[order[-_FEWEST_FUTURE_ROWS:]].all()]
+    if len(empty) != 1 or empty[0].kind != "number":
+        return None
+    column = empty[0]
+    # Beside a column that is called the target, it is an input whose record has stopped.
+    names = (words_of(other.name) for other in measures if other is not column)
+    if any(name == "y" or _SURE_TARGET.fullmatch(name) for name in names):
+        return None
+    known = np.flatnonzero(~column.missing[order])
+    if len(known) < SHORTEST_SERIES:
+        return None
+    # A column that has had such gaps before may just be in another.
+    return column if len(order) - known[-1] > np.diff(known).max() else None
+
+
+def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
+    """No clock is a target, nor the status in a log. In separate records, a status may be the class to predict."""
+    numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
+    is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
+    clocks = [column for column in measures if is_clock(column) and moves_evenly(column.values[:SAMPLE])]
+    possible = [column for column in measures if column not in clocks and not (is_log and is_state(column))]
+    return possible if any(column.kind == "number" for column in possible) else measures
+
+
+def likely_targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
+    """The columns to predict. With no telling name, `leads` says that the first number is likelier than the last."""
+    numbers = [column for column in measures if column.kind == "number"]
+    if named := named_targets(measures, numbers):
+        return named
+    if not numbers or (not leads and ends_with_classes(measures)):
+        return measures[-1:]
+    # Rows that end with their names lead with their result.
+    if leads or (table.columns[-1].kind == "text" and is_unnamed(table.columns[-1])):
+        return numbers[:1]
+    return measures[-1:] if is_unnamed(measures[-1]) else numbers[-1:]
+
+
+def named_targets(measures: list[Column], numbers: list[Column]) -> list[Column]:
+    names = [words_of(column.name) for column in measures]
+    # Beside z, or beside x and other things, y is a place on a map.
+    is_curve = all(re.fullmatch(r"y|x ?\d*", name) for name in names)
+    y_is_a_place = "z" in names or ("x" in names and not is_curve)
+    if "y" in names and not y_is_a_place:
+        return [measures[names.index("y")]]
+    # The surest names are whole ones: "Response to dose" is not one of several outputs.
+    if sure := [column for column in measures if _SURE_TARGET.fullmatch(words_of(column.name))]:
+        leaves_an_input = len(sure) < len(measures)
+        return sure if leaves_an_input else [_fullest(sure)]
+    if is_named_as_outcome(measures[-1]):
+        return measures[-1:]
+    subjects = {column: subject_of(column.name) for column in measures}
+    searches = [(_LIKELY_TARGET, measures), *((pattern, numbers) for pattern in _NUMERIC_TARGETS)]
+    for pattern, among in searches:
+        if found := [column for column in among if pattern.fullmatch(subjects[column])]:
+            return [_fullest(found)]
+    return []
+
+
+def _fullest(columns: list[Column]) -> Column:
+    """The column with the fewest missing values. Among equals, it is the last."""
+    return min(reversed(columns), key=lambda column: sampled(column).missing.sum())

@@ -51,8 +51,15 @@ def is_clock(column: Column) -> bool:
         return False
     if not (is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))):
         return False
-    steps = np.diff(column.values[:SAMPLE])
-    return len(steps) >= _FEWEST_COUNTED and bool((steps > 0).all())
+    steps = steps_of(column)
+    # A clock that is written with few digits may show one time twice.
+    return len(steps) >= _FEWEST_COUNTED and bool((steps >= 0).all() and (steps > 0).mean() >= _LEAST_SHARE_EVEN)
+
+
+def steps_of(column: Column) -> Floats:
+    """From each known value to the next, in the opening rows."""
+    values = column.values[:SAMPLE]
+    return np.diff(values[~np.isnan(values)])
 
 
 def moves_evenly(values: Floats) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats
-from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly
+from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly, steps_of
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, correlation, responds_after_a_delay
 from descentlab.data.time_axis import TimeAxis
@@ -77,11 +77,13 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
     clocks = [column for column in dict.fromkeys([*timing, *numbers]) if is_clock(column)]
     if any(_is_calendar(clock) for clock in clocks):
         return None
+    dates = [column for column in columns + timing if column.kind == "time"]
+    is_timed = bool(clocks) or any(map(_follow_closely, dates))
+    if not (is_timed or any(map(_is_spectral, numbers)) or _is_pattern_of_counts(numbers)):
+        return None
     measured = [column for column in columns if column not in clocks and column.kind != "time"]
     measured = [column for column in measured if not (is_state(column) or is_uncertainty(column))]
     signals = [column for column in measured if column.kind == "number" and not _is_held(column)]
-    dates = [column for column in columns + timing if column.kind == "time"]
-    is_timed = bool(clocks) or any(map(_follow_closely, dates))
     swept = _swept(signals, is_timed=is_timed)
     others = [column for column in signals if column is not swept]
     responses = [column for column in others if is_smooth_in_rows(column)]
@@ -113,8 +115,7 @@ def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
     if len(signals) <= 1:
         return None
     for column in signals:
-        is_spectral = _SPECTRAL.fullmatch(words_of(column.name)) and _runs_one_way(column.values[:SAMPLE])
-        if is_spectral and (column is signals[0] or _is_ramp(column)):
+        if _is_spectral(column) and (column is signals[0] or _is_ramp(column)):
             return column
     if not is_timed:
         return signals[0] if _is_pattern_of_counts(signals) else None
@@ -136,8 +137,10 @@ def _is_pattern_of_counts(signals: list[Column]) -> bool:
     return bool(np.allclose(roots, np.sqrt(np.abs(counts)), rtol=_ROOT_TOLERANCE))
 
 
-def _runs_one_way(values: Floats) -> bool:
-    steps = np.diff(values)
+def _is_spectral(column: Column) -> bool:
+    if not _SPECTRAL.fullmatch(words_of(column.name)):
+        return False
+    steps = steps_of(column)
     return bool((steps > 0).all() or (steps < 0).all())
 
 
@@ -181,24 +184,25 @@ def _is_calendar(clock: Column) -> bool:
 
 def _is_elapsed(clock: Column, response: Column) -> bool:
     """Whether a clock timed one experiment, and does not number the steps of a series."""
-    times = clock.values
+    start = np.nanmin(clock.values)
     values = _spread_out(response)
     has_unit = _SHORT_UNIT.search(_name_and_unit(clock)) is not None
-    if times[0] > FIRST_EPOCH_SECOND or not (has_unit or _BARE_TIME.fullmatch(words_of(clock.name))):
+    if start > FIRST_EPOCH_SECOND or not (has_unit or _BARE_TIME.fullmatch(words_of(clock.name))):
         return False
     if _is_a_burst(clock):
         return True
     if _swings(values) > _MOST_SWINGS:
         return False
-    step = np.median(np.diff(times[:SAMPLE]))
-    if has_unit or (step != 1 and times[0] < 2 * step):
+    step = np.median(steps_of(clock))
+    if has_unit or (step != 1 and start < 2 * step):
         return True
-    return bool(times[0] != 1) and _misses(values, 1) > _GAIN_OVER_A_LINE * _misses(values, _DEGREE)
+    return bool(start != 1) and _misses(values, 1) > _GAIN_OVER_A_LINE * _misses(values, _DEGREE)
 
 
 def _is_a_burst(clock: Column) -> bool:
     """Whether it starts before a trigger, or is over within one unit of time."""
-    return bool(clock.values[0] < 0 or clock.values[-1] - clock.values[0] < 1)
+    start = np.nanmin(clock.values)
+    return bool(start < 0 or np.nanmax(clock.values) - start < 1)
 
 
 def _swings(values: Floats) -> int:

@@ -32,6 +32,7 @@ SPECTRUM = {"Time": 2 * ROW + 1, "Freq": HERTZ, "Re": RISE, "Im part": BUMP, "Ra
 CURVES = [
     ({"Time": 2 * ROW, "Temperature": RISE}, "input target"),
     ({"Time": ROW, "Temperature": RISE}, "input target"),
+    ({"Time": np.where(ROW % 50, 2 * ROW, np.nan), "Temperature": RISE}, "input target"),
     ({"TIME": (ROW - 60) * 1e-6, "CH1": np.sin(ROW / 2), "CH2": np.cos(ROW / 2)}, "input target ignored"),
     ({"temp": RISE, "millis": 1000 * ROW + ROW % 3}, "target input"),
     ({"Time (s)": ROW, "Heater": BUMP, "Heat": RISE}, "input input target"),

@@ -16,7 +16,7 @@ _EXACT_DIGITS = 15
 
 def why_no_quantity(name: str, sample: list[str]) -> str:
     """Why a column of whole numbers is to be read as words, or "" if it is not."""
-    cells = [cell.strip() for cell in sample if cell.strip()[:1].isdigit()]
+    cells = [cell.strip().removesuffix(".0") for cell in sample if cell.strip()[:1].isdigit()]
     if not cells or not all(map(str.isdigit, cells)):
         return ""
     words = words_of(name)

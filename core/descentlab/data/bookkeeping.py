@@ -13,15 +13,18 @@ from descentlab.data.series_signs import SAMPLE
 from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column
 
-_COUNTER = re.compile(r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line|counter)( (no|nr|num|number))?")
+_COUNTER = re.compile(
+    r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line)( (no|nr|num|number))?|(.* )?counter"
+)
 _CLOCK = re.compile(r"millis|micros|ms|uptime|unix( .*)?|(time )?elapsed( .*)?|\w*zeit|temps|x ?(value|axis)")
+_IN_SECONDS = re.compile(r".*[(\[]m?s(ec)?[)\]]", re.IGNORECASE)
 _PART_OF_A_CLOCK = re.compile(r"(fractional|milli|micro|nano) ?seconds?")
 # These are bookkeeping where they hold a few whole numbers or words.
 _STATE = re.compile(
     r"(.* )?(status|flags?|qc|range|segment|alarm|overload|checksum|crc|error code|cd|changes|inc)"
-    r"|(step|cycle) (index|no|nr|number)|ie ?range|range .*|error|mode|over|ox red"
+    r"|(step|cycle) (index|no|nr|number)|ie ?range|range .*|error|step|mode|over|ox red"
 )
-_BATTERY = re.compile(r"(v ?)?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|rssi")
+_BATTERY = re.compile(r"(v ?)?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|bv|rssi")
 _LOGGERS_OWN_WARMTH = re.compile(r"(p|panel|logger|internal) ?temp(erature)?( .*)?")
 _UNCERTAINTY = re.compile(r"(.* )?(esd|sigma|std err|std dev|stdev|stderr|uncertainty)")
 # Fewer values may count up by chance.
@@ -49,7 +52,8 @@ def is_clock(column: Column) -> bool:
     """Whether a column of numbers is named as a time and runs on from row to row, unlike a time that was measured."""
     if column.kind != "number":
         return False
-    if not (is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))):
+    is_named = is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))
+    if not (is_named or (_IN_SECONDS.fullmatch(column.name) and moves_evenly(column.values[:SAMPLE]))):
         return False
     steps = steps_of(column)
     # A clock that is written with few digits may show one time twice.

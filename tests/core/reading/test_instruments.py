@@ -65,6 +65,8 @@ FILES = {
     "axes": ("XUNITS\tNM\nYUNITS\tABS\nMAXY\t3\nMINY\t1\nXYDATA\n" + rows("{x}\t{y}"), "NM", "ABS"),
     "quoted": ('VARIABLES = "X"\n"Y"\n"C p"\nZONE I=12, J=1\n' + rows("{x} {y} {z}"), "X", "Y", "C p"),
     "bracketed": ('"a" "b etc.."\n("a" "b" "c")\n' + rows("{x} {y} {z}"), "a", "b", "c"),
+    "axes over a last separator": ("x-Unit;Hz;\ny-Unit;dBm;\nValues;12;\n" + rows("{x};{y};"), "Hz", "dBm"),
+    "starred": ("* Measured\n* Freq SPL Phase\n" + rows("{x} {y} {z}"), "Freq", "SPL", "Phase"),
     "fields": ("#! FIELDS t phi psi\n#! SET max pi\n" + rows("{x} {y} {z}"), "t", "phi", "psi"),
     "defined": ("~Curve\n DEPT.M : depth\n GR . : gamma\n~ASCII\n" + rows("{x} {y}"), "DEPT (M)", "GR"),
     "no names": ("Pixels: 12\n>>>>>Begin Data<<<<<\n" + rows("{x}\t{y}"), "Column 1", "Column 2"),

@@ -83,7 +83,8 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
     nearest = next((row for row in reversed(above) if not is_empty(row.cells)), None)
     if header and nearest and header.last_row.line == nearest.line and _is_plain(header.names, grid, profile):
         return header
-    listed = listed_names(above, grid, profile.width)
+    ends_with_separator = len(profile.looks) == profile.filled == profile.width - 1 and profile.starts_with_values
+    listed = listed_names(above, grid, profile.width - ends_with_separator)
     if listed and not (header and header.names.line == listed.line and header.titles() == listed.cells):
         return Header(listed, is_listed=True)
     return None if header and nearest and _is_a_setting(header, above, nearest, profile.width) else header
@@ -223,10 +224,10 @@ def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> li
     """Names between spaces may hold spaces themselves, so try each way to split them until one fits the width."""
     text = grid.text(row.line).expandtabs()
     words = row.cells
-    if len(words) == profile.width and not is_comment(words[0]):
+    if len(words) == profile.width and not is_comment(words[0]) and words[0].strip("*;"):
         return words
     # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.
-    bare = re.sub(r"^\s*([#%!/]+\s*|~\w+)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
+    bare = re.sub(r"^\s*([#%!/]+\s*|[*;]+\s+|~\w+)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
     if bare != text:
         words = bare.split()
     between_wide_gaps = re.split(r"\s{2,}", bare.strip())

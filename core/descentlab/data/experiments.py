@@ -96,7 +96,9 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         inputs = [column for column in measured if column not in responses]
         # A record leads with its result, unless it leads with what caused it.
         leads_with_cause = _CAUSE.fullmatch(words_of(responses[0].name))
-        return Sweep(along, responses[::-1] if leads_with_cause else responses, inputs, is_driven=False)
+        responses = responses[::-1] if leads_with_cause else responses
+        # A ramp, such as the time within a step, is the least likely result.
+        return Sweep(along, sorted(responses, key=_is_ramp), inputs, is_driven=False)
     if not is_timed and len(responses) <= len(others) / 2:
         return None  # The rows of an ordinary table, sorted by one of its inputs.
     responses = [column for column in responses if not _is_ramp(column)] or responses

@@ -37,7 +37,7 @@ CURVES = [
     ({"temp": RISE, "millis": 1000 * ROW + ROW % 3}, "target input"),
     ({"Time (s)": ROW, "Heater": BUMP, "Heat": RISE}, "input input target"),
     ({"Time (min)": 5 * ROW, "Heat": A, "Pressure": B, "Yield": A + B}, "input input input target"),
-    ({"Step": ROW // 60, "Test (Sec)": 30 * ROW, "Volts": RISE}, "ignored input target"),
+    ({"Step": ROW // 60, "Test (Sec)": 30 * ROW, "Since": ROW % 60, "Volts": RISE}, "ignored input input target"),
     (SPECTRUM, "ignored input target ignored ignored"),
     ({"Time (s)": ROW, "Voltage": abs(ROW - 60), "Current": BUMP, "Status": RARELY}, "ignored input target ignored"),
     ({"Time": ROW / 8, "Load": RISE * 20, "Strain": ROW / 99, "Stress": RISE}, "ignored ignored input target"),

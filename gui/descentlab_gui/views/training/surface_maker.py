@@ -65,7 +65,9 @@ class SurfaceMaker(QObject):
         self, scene: Scene, runs: Sequence[Run], framing: Framing, is_hurried: bool
     ) -> ComputedSurface | None:
         """The one at hand, if it is that of this scene or of the same scene at another epoch. A better may follow."""
-        if self._workspace.follower.is_moving and self.drawn:
+        is_moving = self._workspace.follower.is_moving
+        # What was drawn before a drag may be of another problem, whose plane does not fit this one.
+        if is_moving and self.drawn and self.drawn.scene.run.problem.size == scene.run.problem.size:
             return self._during_drag(scene, self.drawn)
         drawn = self.drawn if self.drawn and self.drawn.scene.surface_key == scene.surface_key else None
         self._ask(scene, runs, framing, drawn, live=is_hurried and not scene.is_whole_function)

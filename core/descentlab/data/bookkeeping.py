@@ -63,7 +63,8 @@ def is_clock(column: Column) -> bool:
 def steps_of(column: Column) -> Floats:
     """From each known value to the next, in the opening rows."""
     values = column.values[:SAMPLE]
-    return np.diff(values[~np.isnan(values)])
+    steps: Floats = np.diff(values[~np.isnan(values)])
+    return steps
 
 
 def moves_evenly(values: Floats) -> bool:

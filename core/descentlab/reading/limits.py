@@ -4,13 +4,20 @@ from descentlab.common.errors import DataError
 
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 20_000
-# Holds for a file, and for a workbook once it is unpacked.
+# Holds for a file, and for what it unpacks to.
 MAX_BYTES = 1_000_000_000
 
 
 def check_bytes(size: int, what: str) -> None:
     if size > MAX_BYTES:
         raise DataError(f"{what} takes {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:,.0f} MB.")
+
+
+def check_unpacked(size_so_far: int, lines_so_far: int) -> None:
+    if size_so_far > MAX_BYTES:
+        raise DataError(f"Unpacked, the file takes more than the limit of {MAX_BYTES / 1e6:,.0f} MB.")
+    if lines_so_far > MAX_CELLS:
+        raise DataError(f"Unpacked, the file has more lines than the limit of {MAX_CELLS:,} cells allows.")
 
 
 def exceeds_cells(rows: int, columns: int) -> bool:

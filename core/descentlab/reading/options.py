@@ -8,6 +8,7 @@ from typing import Any, Self, get_args
 
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.options import Options, option
+from descentlab.reading.encodings import checked_encoding
 from descentlab.reading.table import Kind, Table
 from descentlab.reading.values.cells import written_number
 
@@ -16,7 +17,16 @@ from descentlab.reading.values.cells import written_number
 class ReadOptions(Options):
     """Corrections to the reader's guesses. Lines count from 1, as in an editor or a spreadsheet."""
 
-    sheet: str | None = option(None, "Sheet", "The sheet of a workbook that holds the table.", blank="guess")
+    member: str | None = option(None, "Member", "The file in a zip archive that holds the table.", blank="guess")
+    sheet: str | None = option(
+        None,
+        "Sheet",
+        "The sheet of a workbook that holds the table, or the variables of a MATLAB or NumPy file, such as X, y.",
+        blank="guess",
+    )
+    encoding: str | None = option(
+        None, "Encoding", "How a text file stores its letters, such as cp1251, gbk or shift_jis.", blank="guess"
+    )
     separator: str | None = option(
         None,
         "Columns are split by",
@@ -79,6 +89,8 @@ class ReadOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.encoding is not None:
+            self.__dict__["encoding"] = checked_encoding(self.encoding)
         for field in ("keep_codes", "drop_codes"):
             names = getattr(self, field)
             self.__dict__[field] = (names,) if isinstance(names, str) else tuple(names)
@@ -147,6 +159,13 @@ class Reading:
     sheets: tuple[str, ...]
     used: ReadOptions
     assumptions: tuple[Assumption, ...]
+    members: tuple[str, ...] = ()  # The tables of its archive.
+    sample: bytes = b""  # Some words that show whether the encoding is right.
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the file declares its columns, as ARFF, MATLAB and NumPy files do, and so has no line of names."""
+        return self.used.header_line is None
 
 
 class AmbiguousData(DataError):

@@ -10,10 +10,9 @@ import numpy as np
 from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.reading.grid import Grid, Row
-from descentlab.reading.limits import check_bytes, check_cells
 from descentlab.reading.notes import Notes, listed, quoted
 from descentlab.reading.options import Reading, ReadOptions
-from descentlab.reading.source import decode, load
+from descentlab.reading.source import Typed, open_source
 from descentlab.reading.structure.body import Unaligned
 from descentlab.reading.structure.header import Header, distinct_names
 from descentlab.reading.structure.headings import heading_columns
@@ -25,10 +24,14 @@ from descentlab.reading.text.aligned import data_lines, find_spans, join_words, 
 from descentlab.reading.text.lines import Lines, TextGrid
 from descentlab.reading.text.packed import unpacked
 from descentlab.reading.text.separators import guess_separator
+from descentlab.reading.typed import table_of
 from descentlab.reading.values.columns import gather
-from descentlab.reading.workbook.sheets import SheetGrid, is_workbook, open_sheet
+from descentlab.reading.workbook.sheets import SheetGrid, open_sheet
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".arff", ".mat", ".npy", ".npz", ".gz", ".zip"),
+)
 _GUESS_ALL = ReadOptions()
 # The progress that is shown before the first row is read, and the share that the rows then take.
 _SHARE_BEFORE_ROWS = 0.05
@@ -59,7 +62,9 @@ class Progress:
 def read_table(
     path: str | Path,
     *,
+    member: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header_line: int | None = None,
@@ -73,14 +78,17 @@ def read_table(
     drop_codes: Sequence[str] = (),
     kinds: Mapping[str, Kind] | None = None,
 ) -> Table:
-    """Read the table in a text file or a workbook.
+    """Read the table in a text file, a workbook, or an ARFF, MATLAB or NumPy file.
 
     The reader works out how the file is written, and `table.notes` says what it skipped or assumed. Each keyword
     corrects one of its guesses. Lines count from 1, as in an editor or a spreadsheet.
 
     Args:
-        path: A delimited or space-aligned text file, or an xlsx, xlsb, xls or ods workbook.
-        sheet: The name of the sheet that holds the table.
+        path: A delimited or space-aligned text file; an xlsx, xlsb, xls or ods workbook; an ARFF, .mat, .npy or
+            .npz file; or any of these in gzip or zip.
+        member: The file in a zip archive that holds the table.
+        sheet: The name of the sheet that holds the table, or the variables of a .mat or .npz file, such as "X, y".
+        encoding: That of a text file which is not Unicode, such as "cp1251", "gbk" or "shift_jis".
         separator: "comma", "semicolon", "tab", "bar", "spaces", "position" (fixed width) or "none" (one column).
         decimal: The decimal mark, "point" or "comma".
         header_line: The line that names the columns, or 0 if none does.
@@ -108,7 +116,9 @@ def read_table(
             f"{name}={mark}" for name, marks in missing.items() for mark in np.ravel(np.array(marks, object))
         )
     options = ReadOptions(
+        member=member,
         sheet=sheet,
+        encoding=encoding,
         separator=separator,
         decimal=decimal,
         header_line=header_line,
@@ -135,9 +145,11 @@ def read(
     """Read a file, or pasted bytes. `progress` is often given the share done, and may raise Cancelled."""
     done = Progress(progress)
     notes = Notes(options)
-    content = open_source(source, done)
+    content, wrapping = open_source(source, notes, done.reach)
     if isinstance(content, Lines):
         reading = read_text(content, notes, done, _read_grid)
+    elif isinstance(content, Typed):
+        reading = _read_typed(rows_within(content, options), notes, done)
     else:
         sheet, sheets = open_filled_sheet(content, notes, done)
         grid = as_asked(sheet, notes)
@@ -146,24 +158,24 @@ def read(
     done.reach(1)
     if not name and not isinstance(source, bytes):
         name = Path(source).name
-    return replace(reading, table=replace(reading.table, name=name))
+    used = replace(reading.used, member=wrapping.member, encoding=wrapping.encoding)
+    table = replace(reading.table, name=name)
+    return replace(reading, table=table, used=used, members=wrapping.members, sample=wrapping.sample)
 
 
-def open_source(source: str | Path | bytes, done: Progress) -> Lines | bytes:
-    """The lines of a text, or the bytes of a workbook."""
-    done.tick()
-    content = source if isinstance(source, bytes) else load(Path(source))
-    check_bytes(len(content), "The data")
-    if is_workbook(content):
-        return content
-    # Each form of a large file is let go as soon as the next is made.
-    text = decode(content)
-    del content
-    lines = Lines(text, done.tick)
-    if not lines.count:
-        raise DataError("The file is empty.")
-    check_cells(lines.count, 1)
-    return lines
+def rows_within(typed: Typed, options: ReadOptions) -> Typed:
+    """Those from the first line to the last that were asked for."""
+    first = np.searchsorted(typed.lines, options.first_line or 1)
+    end = None if options.last_line is None else np.searchsorted(typed.lines, options.last_line, "right")
+    columns = [replace(column, values=column.values[first:end]) for column in typed.columns]
+    return replace(typed, columns=columns, lines=typed.lines[first:end])
+
+
+def _read_typed(typed: Typed, notes: Notes, done: Progress) -> Reading:
+    table = table_of(typed.columns, notes, typed.lines, done.tick)
+    used = replace(notes.options, sheet=typed.sheet, separator=None, header_line=None)
+    used = replace(used, first_line=int(typed.lines[0]), last_line=int(typed.lines[-1]))
+    return Reading(table, typed.sheets, used, tuple(notes.assumptions))
 
 
 def open_filled_sheet(workbook: bytes, notes: Notes, done: Progress) -> tuple[SheetGrid, tuple[str, ...]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from descentlab.common.arrays import Indices
 
 Kind = Literal["number", "category", "time", "text"]
+UTC = "UTC"  # How the unit of a data frame's times begins, where they had a zone.
 _MADE_UP_NAME = re.compile(r"Column ([1-9]\d{0,8})")
 
 
@@ -31,6 +32,7 @@ class Column:
         unit: The unit that the file gives, such as "kg", or "".
         codes: The numbers, such as -999, that stood for a missing value in the file.
         formula: For a column that was worked out from others, its formula in their names. Otherwise "".
+        label_type: What its categories were given as: "text" or, from a data frame, "boolean", "integer" or "float".
 
     >>> pressure = dl.read_table("plant.csv")["Pressure"]
     >>> known = pressure.values[~pressure.missing]
@@ -42,6 +44,7 @@ class Column:
     unit: str = ""
     codes: tuple[float, ...] = ()
     formula: str = ""
+    label_type: str = "text"
 
     @property
     def missing(self) -> NDArray[np.bool_]:

@@ -14,11 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.common.errors import DataError
+from descentlab.reading.encodings import ASSUMED, ENCODINGS, title_of
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.limits import check_cells
-from descentlab.reading.notes import Notes, line_range, quoted
+from descentlab.reading.notes import Notes, line_range, listed, quoted
 from descentlab.reading.options import ReadOptions
-from descentlab.reading.reader import Progress, column_names, open_filled_sheet, open_source, read_text
+from descentlab.reading.reader import Progress, column_names, open_filled_sheet, read_text, rows_within
+from descentlab.reading.source import Content, Typed, UnknownEncoding, Wrapping, open_source
 from descentlab.reading.structure.body import Body
 from descentlab.reading.structure.dittos import DITTO, Dittos
 from descentlab.reading.structure.header import Header
@@ -41,27 +43,84 @@ Wanted = Callable[[Sequence[str]], bool]
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Every column of `table` is text, but a workbook's cells keep their types: numbers, dates and booleans."""
+    """Every column of `table` is text, but the cells of a workbook, and typed columns, keep their types."""
 
     table: Table
     headings: tuple[str, ...]  # As in the file, where they may be blank or repeated.
     writing: Writing
     has_names: bool = True
+    sample: bytes = b""  # If the file is not Unicode, some words that show whether its encoding is right.
 
 
 def read_cells(
-    path: Path, wanted: Wanted, options: ReadOptions, progress: Callable[[float], None] | None = None
+    path: Path,
+    wanted: Wanted,
+    options: ReadOptions,
+    progress: Callable[[float], None] | None = None,
+    in_order: Sequence[str] = (),
 ) -> Cells:
+    """`in_order` names the columns that a matrix stands for, if it has as many."""
     done = Progress(progress)
-    content = open_source(path, done)
+    notes = Notes(options)
+    content, wrapping = _opened(path, wanted, notes, done, len(in_order))
     if isinstance(content, Lines):
         cells = read_text(content, Notes(_text_options(content, wanted, options)), done, _collect)
+    elif isinstance(content, Typed):
+        columns = rows_within(content, options).columns
+        is_matrix = content.sheet is not None and not wanted([column.name for column in columns])
+        table = Table(tuple(_named_in_order(columns, in_order, notes) if is_matrix else columns))
+        headings = tuple(column.name for column in table.columns)
+        cells = Cells(table, headings, Writing(options), has_names=not table.nameless_width)
     else:
-        sheet, notes = _sheet_with_names(content, wanted, options, done)
-        grid = as_asked(sheet, notes)
-        cells = _collect(grid, find_layout(grid, notes), notes, done)
+        sheet, sheet_notes = _sheet_with_names(content, wanted, options, done)
+        grid = as_asked(sheet, sheet_notes)
+        cells = _collect(grid, find_layout(grid, sheet_notes), sheet_notes, done)
     done.reach(1)
-    return replace(cells, table=replace(cells.table, name=path.name))
+    sentences = (*(note.text for note in notes.assumptions), *cells.table.notes)
+    is_unicode = (wrapping.encoding or "utf").startswith("utf")
+    table = replace(cells.table, name=path.name, notes=sentences)
+    return replace(cells, table=table, sample=b"" if is_unicode else wrapping.sample)
+
+
+def _opened(path: Path, wanted: Wanted, notes: Notes, done: Progress, width: int) -> tuple[Content, Wrapping]:
+    """Where a file is not Unicode, the names that are wanted may show its encoding."""
+
+    def with_encoding(doubt: bytes) -> tuple[Content, Wrapping] | None:
+        if notes.options.encoding or not (encoding := _encoding_with_names(doubt, wanted, notes.options, done)):
+            return None
+        settled = Notes(replace(notes.options, encoding=encoding))
+        opened = open_source(path, settled, done.reach, width)
+        notes.assumptions[:] = settled.assumptions
+        notes.add(f"Read the file as {title_of(encoding)}, in which it has the model's columns.")
+        return opened
+
+    try:
+        content, wrapping = open_source(path, notes, done.reach, width)
+    except UnknownEncoding as question:
+        if opened := with_encoding(question.opening):
+            return opened
+        raise
+    return with_encoding(wrapping.doubt) or (content, wrapping)
+
+
+def _encoding_with_names(opening: bytes, wanted: Wanted, options: ReadOptions, done: Progress) -> str | None:
+    """None if the names are there in the assumed encoding too, or in none."""
+    for encoding in (ASSUMED, *ENCODINGS) if opening else ():
+        lines = Lines(opening.decode(encoding, "replace"), done.tick)
+        if lines.count and _text_options(lines, wanted, options) is not options:
+            return None if encoding == ASSUMED else encoding
+    return None
+
+
+def _named_in_order(columns: list[Column], names: Sequence[str], notes: Notes) -> list[Column]:
+    """A matrix has no names of its own for its columns. They are called "Xtest 1", "Xtest 2" and so on."""
+    widths = Counter(stem for stem, _, place in (c.name.rpartition(" ") for c in columns) if place.isdecimal())
+    stems = [stem for stem, width in widths.items() if width == len(names)]
+    if len(stems) != 1:
+        return columns
+    renamed = {f"{stems[0]} {place}": name for place, name in enumerate(names, 1)}
+    notes.add(f"The matrix has no names, so its columns were taken in order for {listed(list(map(quoted, names)))}.")
+    return [replace(column, name=renamed.get(column.name, column.name)) for column in columns]
 
 
 def _line_of_names(grid: Grid, wanted: Wanted, options: ReadOptions) -> Row | None:

@@ -51,6 +51,8 @@ def source(source: Source, store: Store) -> dict[str, Any]:
         "reading": reading
         and {
             "sheets": reading.sheets,
+            "members": reading.members,
+            "sample": reading.sample.hex(),
             "used": reading.used.to_dict(),
             "assumptions": [[a.text, a.undo and a.undo.to_dict(), a.undo_label] for a in reading.assumptions],
         },
@@ -93,6 +95,9 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
         for text, undo, label in reading["assumptions"]
     )
     made = Reading(table, tuple(map(str, reading["sheets"])), ReadOptions.from_dict(reading["used"]), assumptions)
+    # A project of format 1 has neither of these.
+    made = replace(made, members=tuple(map(str, reading.get("members", ()))))
+    made = replace(made, sample=bytes.fromhex(reading.get("sample", "")))
     return replace(found, reading=made, asked=ReadOptions.from_dict(stored["asked"]))
 
 

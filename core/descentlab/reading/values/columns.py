@@ -103,8 +103,8 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
         columns = [replace(column, values=column.values[:-1]) for column in columns]
         lines = lines[:-1]
         last = last_row - 1
-    columns = _without_codes(columns, layout.preamble, notes)
-    columns = [_as_dates_if_so(column, notes) for column in columns]
+    columns = without_codes(columns, layout.preamble, notes)
+    columns = [as_dates_if_so(column, notes) for column in columns]
     columns = with_elapsed_time(columns, notes)
     return Gathered(columns, lines, last, decimal, date_order, body.remarks)
 
@@ -115,7 +115,7 @@ def _as_array(lines: Sequence[int]) -> Indices:
     return np.arange(lines[0], lines[-1] + 1, dtype=np.int32) if is_unbroken else np.array(lines, np.int32)
 
 
-def _without_codes(columns: list[Column], preamble: str, notes: Notes) -> list[Column]:
+def without_codes(columns: list[Column], preamble: str, notes: Notes) -> list[Column]:
     """The columns with NaN in place of the user's codes for a missing value, and of those that are found."""
     numbers = {column.name: column.values for column in columns if column.kind == "number"}
     given = {name: clear_own_codes(name, values, name == columns[-1].name, notes) for name, values in numbers.items()}
@@ -158,7 +158,7 @@ def _gatherers(grid: Grid, layout: Layout, names: list[str], notes: Notes) -> tu
         for at, name in enumerate(names)
     }
     forced = dict(notes.options.kinds)
-    kinds = {name: forced.get(name) or _likely_kind(cells) for name, cells in samples.items()}
+    kinds = {name: forced.get(name) or likely_kind(cells) for name, cells in samples.items()}
     for name, cells in samples.items():
         if kinds[name] == "number" and name not in forced and (why := why_no_quantity(name, cells)):
             kinds[name] = "text"
@@ -176,7 +176,7 @@ def _gatherers(grid: Grid, layout: Layout, names: list[str], notes: Notes) -> tu
     return gatherers, decimal
 
 
-def _likely_kind(cells: list[str]) -> Kind:
+def likely_kind(cells: list[str]) -> Kind:
     looks = Counter(map(look_of, cells))
     numbers = looks["number"] + looks["amount"]
     if looks["date"] > numbers + looks["words"]:
@@ -231,7 +231,7 @@ def _ends_with_its_sum(column: Column) -> bool:
     return bool(matches and np.count_nonzero(above) >= _FEWEST_TERMS)
 
 
-def _as_dates_if_so(column: Column, notes: Notes) -> Column:
+def as_dates_if_so(column: Column, notes: Notes) -> Column:
     if column.kind != "number" or column.name in dict(notes.options.kinds):
         return column
     dates = dates_in_numbers(column)

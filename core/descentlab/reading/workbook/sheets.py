@@ -1,7 +1,6 @@
 """Opens xlsx, xls and ods workbooks and picks the sheet that holds the data."""
 
 import io
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -14,12 +13,13 @@ from descentlab.common.wording import counted
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.limits import MAX_CELLS, check_cells
 from descentlab.reading.notes import Notes, line_list, listed, quoted
+from descentlab.reading.unpacking import ZIP, open_zip
+from descentlab.reading.workbook.ods import check_span
 from descentlab.reading.workbook.xlsx import Hidden, Oversize, XlsxSheets
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-_ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0"
 # This many cells take a few milliseconds, after which the reading may be cancelled.
 _CELLS_AT_ONCE = 10_000
@@ -30,7 +30,7 @@ _ROWS_OF_A_DATA_SHEET = 15
 
 
 def is_workbook(content: bytes) -> bool:
-    return content.startswith((_ZIP, _OLE))
+    return content.startswith((ZIP, _OLE))
 
 
 class SheetGrid(Grid):
@@ -134,8 +134,10 @@ def open_sheet(content: bytes, notes: Notes, tick: Callable[[], None]) -> tuple[
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     with _explained():
-        archive = _checked_archive(content) if content.startswith(_ZIP) else None
+        archive = open_zip(content) if content.startswith(ZIP) else None
         xml = XlsxSheets(archive, tick)
+        if archive:
+            check_span(archive, tick)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         wanted = notes.options.sheet
@@ -201,13 +203,6 @@ def _too_large(name: str, size: Oversize, names: tuple[str, ...]) -> DataError:
         f"and the limit is {MAX_CELLS:,} cells. Delete any stray values far from the table"
         + (f", or choose another sheet: {listed(others)}." if others else ".")
     )
-
-
-def _checked_archive(content: bytes) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if not any(name == "content.xml" or name.lower().startswith("xl/") for name in archive.namelist()):
-        raise DataError("The file is a zip archive, not a workbook. Unpack it first.")
-    return archive
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """What python-calamine does not tell of an xlsx sheet: what is hidden, and how far it reaches before it is loaded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -10,8 +11,8 @@ from zipfile import ZipFile
 
 from descentlab.reading.limits import check_bytes, exceeds_cells
 from descentlab.reading.notes import quoted
+from descentlab.reading.unpacking import pieces_of
 
-_BYTES_AT_ONCE = 1 << 20
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:(?P<letters>[A-Z]+)(?P<line>\d+)"')
 # A cell that has only a format, or a formula that gives nothing, takes no room once it is loaded.
 _FILLED_CELL = re.compile(
@@ -53,16 +54,29 @@ class XlsxSheets:
         self._archive = archive
         self._tick = tick
         self._surveys: dict[str, _Survey] = {}
-        sizes = {member.filename: member.file_size for member in archive.infolist()} if archive else {}
+        sizes: Counter[str] = Counter()
+        for member in archive.infolist() if archive else ():
+            sizes[member.filename] += member.file_size  # Two members may have one name.
         self._sheet_sizes = {member: size for member, size in sizes.items() if member.startswith("xl/worksheets/")}
         self._shared_size = sum(sizes.values()) - sum(self._sheet_sizes.values())
         check_bytes(self._shared_size, "Unpacked, the workbook")
+        self._check_truth(sizes.keys() - self._sheet_sizes.keys())
         self._members = _sheet_members(archive) if archive else {}
 
     def check_size(self, name: str) -> None:
         """Refuse to unpack too much for one sheet. Where its member is unknown, every sheet counts."""
         size = self._sheet_sizes.get(self._members.get(name, ""), sum(self._sheet_sizes.values()))
         check_bytes(self._shared_size + size, f"Unpacked, the sheet {quoted(name)}")
+        is_known = self._members.get(name) in self._sheet_sizes
+        self._check_truth({self._members[name]} if is_known else self._sheet_sizes.keys())
+
+    def _check_truth(self, names: Set[str]) -> None:
+        """python-calamine unpacks a member to its end, whatever size the archive states for it."""
+        if self._archive is None:
+            return
+        for member in self._archive.infolist():
+            if member.filename in names:
+                deque(pieces_of(self._archive, member, self._tick), maxlen=0)
 
     def hidden(self, name: str) -> Hidden:
         return self._survey(name).hidden
@@ -113,17 +127,18 @@ class XlsxSheets:
         return None
 
     def _pieces(self, name: str) -> Iterator[bytes]:
-        """A sheet's XML, cut between rows."""
-        if self._archive is None or name not in self._members:
-            return
-        with self._archive.open(self._members[name]) as sheet:
-            rest = b""
-            while chunk := sheet.read(_BYTES_AT_ONCE):
-                self._tick()
-                rows, row_end, following = chunk.rpartition(b"row>")
-                yield rest + (rows + row_end if row_end else chunk)
-                rest = following if row_end else b""
-            yield rest
+        if self._archive is not None and name in self._members:
+            yield from cut_between_rows(self._archive, self._members[name], self._tick)
+
+
+def cut_between_rows(archive: ZipFile, member: str, tick: Callable[[], None]) -> Iterator[bytes]:
+    """The XML of a sheet, in pieces."""
+    rest = b""
+    for chunk in pieces_of(archive, archive.getinfo(member), tick):
+        rows, row_end, following = chunk.rpartition(b"row>")
+        yield rest + (rows + row_end if row_end else chunk)
+        rest = following if row_end else b""
+    yield rest
 
 
 def _sheet_members(archive: ZipFile) -> dict[str, str]:

@@ -11,7 +11,7 @@ ROOT = HERE.parent
 
 # Bundled whenever they are installed, though the program never uses them.
 UNUSED_MODULES = """
-    scipy sklearn pandas dask distributed torch numba llvmlite matplotlib h5py OpenGL pyqtgraph.opengl tkinter
+    scipy sklearn pandas polars dask distributed torch numba llvmlite matplotlib h5py OpenGL pyqtgraph.opengl tkinter
     IPython pytest hypothesis mypy setuptools pkg_resources yaml psutil rich pygments jinja2 onnxruntime onnx.reference
     onnx.backend descentlab.estimator ssl _ssl _hashlib readline sqlite3 PySide6.QtNetwork PySide6.QtDBus
     PIL._avif PIL._webp PIL._imagingft PIL._imagingcms PIL._imagingtk PIL.ImageQt

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from descentlab.common.errors import DataError, OptionError
+from descentlab.common.frames import check_same_rows, collected, is_frame
 from descentlab.common.options import Family, Options, checked_seed, declared
 from descentlab.data.dataset import Dataset
 from descentlab.data.from_arrays import from_arrays
@@ -66,6 +67,7 @@ def train(
 
     The data
         X              Inputs as (rows, inputs), or (rows,) for one input; or what `prepare` made, with no y.
+                       A pandas or polars frame may have categories, booleans, dates and missing values.
         y              Targets as (rows,) or (rows, targets); or each row's class, as (rows,).
         classes        Whether y holds classes. None means that words and booleans do, and numbers do not.
         sample_weight  (rows,). A row of weight 2 counts as that row twice, and one of weight 0 is left out.
@@ -79,7 +81,7 @@ def train(
     The network
         hidden         The units in each hidden layer: 10, (10, 5), or () for a linear model.
         activation     "tanh", "logistic", "softplus" or "relu".
-        decay          Adds decay × |w|² / 2 to the cost. None is 0 for arrays. For a table of your own it is 0.01,
+        decay          Adds decay × |w|² / 2 to the cost. None is 0 for X and y. For a table of your own it is 0.01,
                        or 0.3 for classes.
         loss           "squared"; "huber", which a few wild targets do not bend; or what `dl.loss` made.
                        Classes are always trained with the cross-entropy.
@@ -192,6 +194,7 @@ def autofit(
     """Search sizes, activations and decays by cross-validation, and give the best model, with its intervals.
 
         X              Inputs as (rows, inputs), or (rows,) for one input; or what `prepare` made, with no y.
+                       A pandas or polars frame may have categories, booleans, dates and missing values.
         y              Targets as (rows,) or (rows, targets); or each row's class, as (rows,).
         classes        Whether y holds classes. None means that words and booleans do, and numbers do not.
         sample_weight  (rows,). How much each row counts, in training and in judging.
@@ -226,6 +229,7 @@ def autofit(
     if isinstance(X, Dataset) or y is None:
         dataset = _dataset(X, y, {"sample_weight": sample_weight})
     else:
+        X, y = _paired(X, y, sample_weight=sample_weight, group=group)
         dataset = through_a_table(X, y, sample_weight, group, **choices)
     return Search(dataset, seed).run(best=not small, small=small).model
 
@@ -263,7 +267,7 @@ def _experiment(X: ArrayLike | Dataset, y: ArrayLike | None, settings: Mapping[s
     dataset = _dataset(X, y, settings)
     network = _belonging_to(Architecture, settings)
     if network.get("decay") is None:
-        network["decay"] = usual_decay(*dataset.origin) if dataset.origin else 0.0
+        network["decay"] = usual_decay(*dataset.origin) if dataset is X and dataset.origin else 0.0
     architecture = Architecture(**network)
     if dataset.classes and not architecture.loss.is_quadratic:
         raise OptionError(f"Classes are trained with the cross-entropy, so the loss cannot be {architecture.loss.key}.")
@@ -295,7 +299,22 @@ def _dataset(X: ArrayLike | Dataset, y: ArrayLike | None, settings: Mapping[str,
         return X
     if y is None:
         raise DataError("Give both X and y, or a table that has been through prepare.")
+    X, y = _paired(X, y, sample_weight=preparation.get("sample_weight"))
+    if is_frame(X) or is_frame(y):
+        from descentlab.data.arrays_as_table import through_a_table
+        from descentlab.reading.frames import is_plain
+
+        if not (is_plain(X) and is_plain(y)):
+            holds_out = bool(preparation.get("validation") or preparation.get("test"))
+            return through_a_table(X, y, find_zeros=False, find_repeats=holds_out, **preparation)
     return from_arrays(X, y, **preparation)
+
+
+def _paired(X: Any, y: Any, **others: Any) -> tuple[Any, Any]:
+    if isinstance(y, str) and is_frame(X):
+        raise DataError(f"y must hold the targets themselves. To name their column, give prepare(X, target={y!r}).")
+    check_same_rows({"X": X, "y": y} | others)
+    return collected(X), collected(y)
 
 
 def _labelled(optimisers: Sequence[str | Optimiser] | Mapping[str, str | Optimiser]) -> list[tuple[str, Optimiser]]:

@@ -13,12 +13,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from descentlab.api import autofit, train
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import OptionError
+from descentlab.common.frames import check_same_rows, collected, is_series
 from descentlab.data.from_arrays import row_weights
 from descentlab.data.keys import content_keys
+from descentlab.reading.frames import is_plain
 
 
 class _Descent(BaseEstimator):  # type: ignore[misc]
-    def _fit(self, X: Floats, y: NDArray[Any], sample_weight: Any, classes: bool) -> None:
+    def _fit(self, X: Any, y: NDArray[Any], sample_weight: Any, classes: bool) -> None:
         settings = self.get_params(deep=False)
         state = settings.pop("random_state")
         seed = int(state if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31 - 1))
@@ -28,14 +30,26 @@ class _Descent(BaseEstimator):  # type: ignore[misc]
             self.model_ = autofit(X, y, classes=classes, sample_weight=sample_weight, seed=seed)
         else:
             self.model_ = train(X, y, classes=classes, sample_weight=sample_weight, seed=seed, **settings).model
-        if hasattr(self, "feature_names_in_"):  # scikit-learn sets it only for a data frame.
+        # scikit-learn sets the names only for a data frame.
+        if hasattr(self, "feature_names_in_") and not self._takes_frames:
             named = zip(self.model_.inputs, self.feature_names_in_, strict=True)
             inputs = tuple(variable._replace(column=str(name)) for variable, name in named)
             self.model_ = replace(self.model_, inputs=inputs, named=True)
 
+    def _checked_to_fit(self, X: Any, y: Any, sample_weight: Any, **about_y: bool) -> tuple[Any, Any]:
+        """A frame that holds more than numbers stays a frame."""
+        check_same_rows({"X": X, "y": y, "sample_weight": sample_weight})
+        X = collected(X)
+        self._takes_frames = not (is_series(X) or is_plain(X))
+        if self._takes_frames:
+            y = validate_data(self, y=y, **about_y)
+            return validate_data(self, X, skip_check_array=True), y
+        X, y = validate_data(self, X, y, dtype=float, **about_y)
+        return X, y
+
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=float, reset=False)
+        return validate_data(self, collected(X), dtype=float, reset=False, skip_check_array=self._takes_frames)
 
 
 class DescentRegressor(RegressorMixin, _Descent):  # type: ignore[misc]
@@ -71,7 +85,7 @@ class DescentRegressor(RegressorMixin, _Descent):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """X is (rows, inputs), y is (rows,) or (rows, targets), and `sample_weight` is (rows,)."""
-        X, y = validate_data(self, X, y, dtype=float, multi_output=True, y_numeric=True)
+        X, y = self._checked_to_fit(X, y, sample_weight, multi_output=True, y_numeric=True)
         self._fit(X, y, sample_weight, classes=False)
         return self
 
@@ -116,9 +130,12 @@ class DescentClassifier(ClassifierMixin, _Descent):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """X is (rows, inputs); y, each row's label, and `sample_weight` are (rows,)."""
-        X, y = validate_data(self, X, y, dtype=float)
+        X, y = self._checked_to_fit(X, y, sample_weight)
         check_classification_targets(y)
         self.classes_, positions = np.unique(y, return_inverse=True)
+        if self._takes_frames:
+            self._fit(X, y, sample_weight, classes=True)
+            return self
         weights = np.ones(len(y)) if sample_weight is None else row_weights(sample_weight, len(y))
         # The path of training depends on the rows' order. So they are sorted, and copies become one weighted row.
         _, rows, copies = np.unique(content_keys([*X.T, positions], len(y)), return_index=True, return_inverse=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from descentlab.common.cancelling import never_cancel
 from descentlab.common.errors import DataError, OptionError
+from descentlab.common.frames import check_same_rows, collected, is_frame, is_series
 from descentlab.data.dataset import Dataset
 from descentlab.data.equation import EXAMPLE, Equation, SuspectName
 from descentlab.data.equation_names import listed
@@ -25,6 +26,7 @@ from descentlab.problems.equation.fit import EquationFit
 from descentlab.problems.equation.plan import USUAL_STOPPING, EquationPlan, Parameter
 from descentlab.problems.equation.presets import written_out
 from descentlab.problems.equation.rows import names_of, rows_for
+from descentlab.reading.frames import as_table, columns_in, table_from, with_kind
 from descentlab.reading.table import Column, Table
 from descentlab.training.experiment import Experiment
 from descentlab.training.run import Run, finished
@@ -177,6 +179,8 @@ def _guessed_roles(table: Table) -> list[Role]:
 def _problem(plan: EquationPlan, X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None) -> EquationFit:
     if isinstance(X, Dataset) and (y is not None or sample_weight is not None):
         raise OptionError("A prepared table has its own target and weights: give those to prepare.")
+    check_same_rows({"X": X, "y": y, "sample_weight": sample_weight})
+    X = collected(X)
     is_named = isinstance(X, Dataset | Roled) or named_columns(X) is not None
     table, recipe = (X.table, X.recipe) if isinstance(X, Dataset | Roled) else _table_of(X, y, sample_weight)
     names = names_of(table, recipe)
@@ -199,6 +203,8 @@ def _problem(plan: EquationPlan, X: Any, y: ArrayLike | None, sample_weight: Arr
 
 
 def _table_of(X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None) -> tuple[Table, Recipe]:
+    if is_frame(X) and not is_series(X):
+        X = as_table(X, "fit_equation") if y is None else table_from(columns_in(X))
     if (columns := named_columns(X)) is None:
         if y is None:
             raise DataError("Give both X and y, or a table whose columns the equation names.")
@@ -213,7 +219,7 @@ def _table_of(X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None) -> t
     table = X if isinstance(X, Table) else Table(tuple(map(_with_its_kind, columns)), "Arrays from Python")
     roles: list[Role] = ["input"] * len(table.columns) if y is not None else _guessed_roles(table)
     if y is not None:
-        target = as_numbers(y, "y")
+        target = as_numbers(with_kind(columns_in(y)[0]).values if is_series(y) else y, "y")
         if target.shape not in ((rows,), (rows, 1)):
             raise DataError(f"y must have one number for each of the {rows:,} rows, not shape {target.shape}.")
         table = _with_column(table, str(getattr(y, "name", None) or "y"), target.flatten())

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 WITHOUT_A_SCREEN = "speed", "soundness", "scaling", "quality", "pruning", "honesty", "equations", "forecasts", "reading"
+WITHOUT_A_SCREEN += ("formats",)
 WITH_A_SCREEN = "window", "pauses", "waits", "dragging", "profiler"
 BENCHMARKS = WITHOUT_A_SCREEN + WITH_A_SCREEN
 

@@ -14,4 +14,4 @@ class OptionError(InputError):
 
 
 class DataWarning(UserWarning):
-    """A prediction rests on a value that was filled in, or on a category that training never saw."""
+    """A result rests on an assumption, such as a value that was filled in or a category that training never saw."""

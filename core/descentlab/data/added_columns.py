@@ -20,7 +20,7 @@ def add_column(table: Table, name: str, formula: str) -> Table:
     A model that has it as an input works it out for new rows too, so they need only the original columns.
 
     Args:
-        table: What `read_table` gave. It is not changed.
+        table: What `read_table` gave, or a data frame. It is not changed.
         name: The new column's name.
         formula: Arithmetic on columns of numbers, such as "Water / Cement". A name of more than one word stands in
             square brackets, as in "log([Age (day)])". Where it has no value the column is missing, as a note says.
@@ -30,7 +30,9 @@ def add_column(table: Table, name: str, formula: str) -> Table:
     'Pressure / Temperature'
     """
     if not isinstance(table, Table):
-        raise DataError(f"add_column takes what read_table gives, not a {type(table).__name__}.")
+        from descentlab.reading.frames import as_table
+
+        table = as_table(table, "add_column")
     if not (isinstance(name, str) and isinstance(formula, str)):
         raise DataError("The column's name and its formula must both be text.")
     text = with_names_replaced(formula, partial(_spelt_out, table)).strip()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 from descentlab.common.errors import DataError
+from descentlab.common.frames import name_of
 from descentlab.data import prepare as from_recipe
 from descentlab.data.added_columns import original
 from descentlab.data.dataset import Dataset
@@ -25,7 +27,7 @@ _NAMES_SUGGESTED = 12
 
 
 def prepare(
-    table: Table,
+    table: Any,
     *,
     target: str | Sequence[str] | None = None,
     inputs: str | Sequence[str] | None = None,
@@ -57,7 +59,7 @@ def prepare(
 ) -> Dataset:
     """Make a table ready for `train`, `compare` and `autofit`. What is left as None is guessed, as in the window.
 
-    table           What `read_table` gave.
+    table           What `read_table` gave, or a pandas or polars frame. An index of times counts as a column.
     target, inputs  The names of the columns to predict, and to predict from.
     time            The column, or columns, that give the time of a series.
     split           A column that says "train", "validation" or "test". It takes the place of the shares.
@@ -93,7 +95,12 @@ def prepare(
     ('Sunspots', 12)
     """
     if not isinstance(table, Table):
-        raise DataError(f"prepare takes what read_table gives, not a {type(table).__name__}.")
+        from descentlab.reading.frames import as_table  # It loads the reader, which a built-in table does not need.
+
+        table = as_table(table, "prepare")
+        target, inputs, time, split, group, weight = (
+            _as_labelled(table, labels) for labels in (target, inputs, time, split, group, weight)
+        )
     if target is None and inputs is None and time is None:
         table = stack_months(table) or table
     excluded = tuple(exclude) if isinstance(exclude, Iterable) else (exclude,)
@@ -170,6 +177,16 @@ def prepare(
         recipe = without_copies(table, recipe)
     # A series of classes that was asked for outright is refused, and not dropped in silence.
     return from_recipe.prepare(table, replace(recipe, series=True) if is_series else recipe)
+
+
+def _as_labelled(table: Table, labels: Any) -> str | list[str] | None:
+    """A frame's columns may be labelled by numbers or by tuples."""
+    if labels is None:
+        return None
+    is_one_tuple = isinstance(labels, tuple) and any(column.name == name_of(labels) for column in table.columns)
+    if isinstance(labels, str) or is_one_tuple or not isinstance(labels, Iterable):
+        return name_of(labels)
+    return list(map(name_of, labels))
 
 
 def _still_there(names: Sequence[str], long: Table, wide: SpreadTable) -> list[str]:

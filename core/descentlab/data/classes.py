@@ -14,7 +14,7 @@ from descentlab.common.wording import counted
 from descentlab.data.coding import Coding
 from descentlab.data.decision import Decision
 from descentlab.data.log_loss import LIKELIER, LogLoss, Threshold
-from descentlab.data.variables import UNKNOWN_CATEGORY, Variable, encode
+from descentlab.data.variables import LABEL_TYPES, UNKNOWN_CATEGORY, Variable, encode
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column
 
@@ -64,11 +64,13 @@ def class_of_interest(target: Variable) -> int:
     return 0 if target.shares[0] < _CLEARLY_RARER else 1
 
 
-def described_classes(name: str, labels: NDArray[Any], trained: Indices, weights: Floats | None) -> Variable:
+def described_classes(
+    name: str, labels: NDArray[Any], trained: Indices, weights: Floats | None, label_type: str = "text"
+) -> Variable:
     """From the labels of all rows, so that each can be scored. The shares are those of the `trained` rows."""
-    distinct = sorted(set(labels)) if labels.dtype == object else np.unique(labels).tolist()
+    as_given = LABEL_TYPES[label_type]
+    distinct = sorted(set(labels), key=as_given) if labels.dtype == object else np.unique(labels).tolist()
     _check_count(name, len(distinct), len(labels))
-    label_type = "text"
     if labels.dtype != object:
         are_whole = all(abs(value) < _LARGEST_WHOLE and value == round(value) for value in distinct)
         label_type = "integer" if are_whole else "float"

@@ -84,9 +84,8 @@ def _number_target(column: Column, trained: Floats) -> Variable:
 def _class_target(column: Column, selection: Selection, weights: Floats | None) -> Variable:
     training = selection.split.training
     labels = column.values[selection.order[selection.rows]]
-    return described_classes(
-        column.name, labels, training, None if weights is None else weights[selection.rows[training]]
-    )
+    trained_weights = None if weights is None else weights[selection.rows[training]]
+    return described_classes(column.name, labels, training, trained_weights, column.label_type)
 
 
 def assemble(

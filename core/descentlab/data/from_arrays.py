@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
+from descentlab.common.frames import names_in
 from descentlab.data.classes import about_alike_classes, as_positions, class_positions, described_classes
 from descentlab.data.dataset import LARGEST_VALUE, Dataset, as_counts, check_finite, check_row_weights, take
 from descentlab.data.keys import Keys, content_keys
@@ -45,13 +46,13 @@ def from_arrays(
         weights = weights[weights > 0]
     keys = _split_keys(raw, targets, split_seed, labels is not None) if validation or test else None
     split = Split(np.arange(len(raw))) if keys is None else split_by_shares(keys, validation, test)
-    inputs = _variables(raw, split, "X", getattr(X, "columns", None))
+    inputs = _variables(raw, split, "X", names_in(X))
     if labels:
         outputs: tuple[Variable, ...] = (_class_variable(labels, split, weights),)
         targets = class_positions(outputs[0], labels.column.values)[:, None]
     else:
-        outputs = _variables(targets, split, "y", getattr(y, "columns", None))
-    named = are_names(getattr(X, "columns", None))
+        outputs = _variables(targets, split, "y", names_in(y))
+    named = are_names(names_in(X))
     counts = None if weights is None else as_counts(weights)
     notes = tuple(about_alike_classes(outputs[0]))
     return Dataset(
@@ -67,11 +68,16 @@ def matrices_of(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, bool]:
     flat = targets.ndim == 1
     raw = raw[:, None] if raw.ndim == 1 else raw
     targets = targets[:, None] if flat else targets
-    if len(raw) != len(targets):
-        raise DataError(f"X has {len(raw):,} rows but y has {len(targets):,}.")
-    if not (raw.size and targets.size):
-        raise DataError("There are no rows to train on." if not len(raw) else "X and y each need a column.")
+    check_shapes(raw.shape, targets.shape)
     return raw, targets, flat
+
+
+def check_shapes(of_inputs: tuple[int, ...], of_targets: tuple[int, ...]) -> None:
+    rows = of_inputs[0]
+    if rows != of_targets[0]:
+        raise DataError(f"X has {rows:,} rows but y has {of_targets[0]:,}.")
+    if 0 in (*of_inputs, *of_targets):
+        raise DataError("X and y each need a column." if rows else "There are no rows to train on.")
 
 
 def _split_keys(raw: Floats, targets: Floats, seed: int, classes: bool) -> Keys:

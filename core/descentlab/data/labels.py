@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from descentlab.common.errors import DataError
+from descentlab.common.frames import names_in
 from descentlab.data.variables import Variable
 from descentlab.reading.table import Column
 
@@ -40,15 +41,10 @@ def labels_in(y: ArrayLike, classes: bool | None) -> Labels | None:
         return None
     if not is_one_column:
         raise DataError(f"y must be one column of classes, not of shape {values.shape}.")
-    name = _name_of(y)
+    (name,) = names_in(y) or ["y"]
     if has_words or has_booleans:
         return Labels(Column(name, "category", _words(values.ravel())), has_booleans and not has_words)
     return Labels(Column(name, "number", _numbers(values.ravel())), are_booleans=False)
-
-
-def _name_of(y: Any) -> str:
-    columns = getattr(y, "columns", None)
-    return "y" if columns is None else str(columns[0])
 
 
 def _words(values: NDArray[Any]) -> NDArray[np.object_]:

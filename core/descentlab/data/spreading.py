@@ -58,7 +58,7 @@ def spread_series(table: Table, *, target: Names = None, time: Names = None, by:
     than 200 series.
 
     Args:
-        table: What `read_table` gave. It is not changed.
+        table: What `read_table` gave, or a data frame. It is not changed.
         target: The column, or columns, to forecast. Like the next two, it is guessed if it is None.
         time: The column, or columns, that give the time.
         by: The column, or columns, that say which series a row belongs to.
@@ -71,7 +71,9 @@ def spread_series(table: Table, *, target: Names = None, time: Names = None, by:
     >>> table = dl.spread_series(table) or table
     """
     if not isinstance(table, Table):
-        raise DataError(f"spread_series takes what read_table gives, not a {type(table).__name__}.")
+        from descentlab.reading.frames import as_table
+
+        table = as_table(table, "spread_series")
     named = LongLayout(as_names(target), as_names(time), as_names(by))
     check_names(table, named)
     layout = named if all(named) else find_layout(table, named.target, named.time, named.by)

@@ -48,7 +48,7 @@ def forecast(
         raise OptionError(f"Steps must be a whole number from 1 to {MAX_STEPS:,}, not {steps!r}.")
     if model.spreads:
         model.check_level(level)
-    future = future_inputs(model, steps, inputs or {})
+    future = future_inputs(model, steps, {} if inputs is None else inputs)
     columns = future.columns | _own_columns(model, series_end, steps)
     if model.outlook:
         parts = _with_calibrated_band(model, columns, future.informed, level, checkpoint)

@@ -7,6 +7,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
+from descentlab.common.frames import is_frame
 from descentlab.data.variables import Variable
 from descentlab.model.model import Model
 from descentlab.model.rolling import other_inputs
@@ -25,6 +26,8 @@ def future_inputs(model: Model, steps: int, typed: Mapping[str, Any]) -> FutureI
     series_end = model.series_end
     assert series_end is not None
     variables = {variable.column: variable for variable in other_inputs(model)}
+    if is_frame(typed):
+        typed = _columns_among(typed, variables)
     if unknown := [f"“{name}”" for name in typed if name not in variables]:
         own = f"Its inputs are {listed([f'“{name}”' for name in variables])}." if variables else "It has no others."
         raise DataError(f"The model has no input {listed(unknown)} whose future can be given. {own}")
@@ -48,6 +51,15 @@ def future_inputs(model: Model, steps: int, typed: Mapping[str, Any]) -> FutureI
             notes.append(f"Where “{name}” is not given, {_assumption(model, name)}.")
         columns[name] = _completed(model, name, values)
     return FutureInputs(columns, informed, tuple(notes))
+
+
+def _columns_among(frame: Any, variables: Mapping[str, Variable]) -> dict[str, Any]:
+    """A frame may have other columns too, such as the time. If it has no input at all, each is named as a slip."""
+    from descentlab.reading.frames import columns_in
+
+    zones = {name: variable.unit for name, variable in variables.items()}
+    columns = {column.name: column.values for column in columns_in(frame, zones)}
+    return {name: values for name, values in columns.items() if name in variables} or columns
 
 
 def _read(variable: Variable, given: Any, steps: int) -> Floats:

@@ -31,6 +31,7 @@ class Predictions:
     table: Table
     added: int
     decimal: str = "point"  # The decimal mark in the given cells.
+    sample: bytes = b""  # As in `Cells`.
 
 
 def predict_table(
@@ -58,7 +59,8 @@ def predict_table(
         *rows.notes,
     )
     decimal = (given.writing.options.decimal or given.writing.decimal) if isinstance(given, Cells) else None
-    return Predictions(Table((*own, *added), table.name, notes), len(added), decimal or "point")
+    sample = given.sample if isinstance(given, Cells) else b""
+    return Predictions(Table((*own, *added), table.name, notes), len(added), decimal or "point", sample)
 
 
 def _number_columns(model: Model, raw: Floats, outputs: Floats, level: float) -> list[Column]:

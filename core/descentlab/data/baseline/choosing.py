@@ -17,6 +17,7 @@ from descentlab.data.links import LINK_NAMES, PLAIN
 from descentlab.data.series import Series
 from descentlab.data.variables import Variable, encode
 from descentlab.reading.notes import listed
+from descentlab.reading.table import UTC
 
 _ANY_TIME = 1e15  # The margins of the time, which is never unusual.
 _CLEAR_DRIFT = 1.0  # A drift is spoken of if it is this many times its own uncertainty.
@@ -109,9 +110,10 @@ def _time_input(dataset: Dataset) -> Variable:
     while any(variable.column == name for variable in dataset.inputs):
         name += " (time)"
     kind = "time" if series.times.dtype.kind == "M" else "number"
-    return Variable(
-        name, float(times[0]), float(times[1]), kind, margin_below=_ANY_TIME, margin_above=_ANY_TIME, gives_season=True
-    )
+    units = [dataset.table[column].unit for column in series.time_columns]
+    zone = next((unit for unit in units if unit.startswith(UTC)), "")
+    low, high = times.tolist()
+    return Variable(name, low, high, kind, zone, margin_below=_ANY_TIME, margin_above=_ANY_TIME, gives_season=True)
 
 
 def _decisions(parts: Sequence[TargetBaseline], dataset: Dataset) -> list[Decision]:

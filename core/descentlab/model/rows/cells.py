@@ -1,10 +1,8 @@
 """One column of given values, read as the input that the model knows it to be."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
@@ -14,6 +12,7 @@ from descentlab.reading.calendar import TIME_OF_DAY
 from descentlab.reading.notes import Notes, listed
 from descentlab.reading.options import numbers_among
 from descentlab.reading.table import Column
+from descentlab.reading.typed import SECONDS, as_text, column_of
 from descentlab.reading.values.dates import dates_in_numbers
 from descentlab.reading.values.known_kinds import (
     Writing,
@@ -24,7 +23,6 @@ from descentlab.reading.values.known_kinds import (
     without_dittos,
 )
 from descentlab.reading.values.own_marks import MOST_LEVELS
-from descentlab.reading.workbook.sheets import written
 
 # Stands in a raw matrix for a cell that is there but cannot be read, until the rows are complete.
 UNREADABLE = np.inf
@@ -52,31 +50,18 @@ def rows_of_the_data(rows: Sequence[int]) -> str:
     return f"row{'s' * (len(rows) > 1)} {listed([row + 1 for row in rows], _ROWS_NAMED)} of the data"
 
 
-def as_text(values: NDArray[Any]) -> list[str]:
-    """Values of any type as a file would have them, and "" for None, NaN and the like."""
-    if values.dtype.kind in "TU":
-        texts: list[str] = values.tolist()
-        return texts
-    if values.dtype.kind in "Mm":
-        values = values.astype(f"{values.dtype.kind}8[us]")
-    return [value if type(value) is str else _text_of(value) for value in values.tolist()]
-
-
 def _cells(column: Column, notes: Notes) -> list[str]:
     return without_dittos(column.name, as_text(column.values), notes)
-
-
-def _text_of(value: object) -> str:
-    if isinstance(value, np.generic):
-        return as_text(np.array([value]))[0]
-    # These are how None, NaN, and pandas' NA and NaT print.
-    return "" if str(value) in ("None", "nan", "<NA>", "NaT") else written(value)
 
 
 def _numbers(variable: Variable, column: Column, writing: Writing, notes: Notes) -> Floats:
     unit = variable.known_unit
     if column.unit and unit and column.unit != unit:
         raise DataError(f"The model takes “{variable.column}” in {unit}, but these values are in {column.unit}.")
+    if column.label_type == "boolean":
+        return np.where(column.missing, np.nan, column.values == "True")
+    if column.values.dtype.kind == "m" and unit == SECONDS:
+        return column_of(column.name, column.values).values
     if column.values.dtype.kind in "fiub":
         values = column.values.astype(float)
         return np.where(np.isinf(values), UNREADABLE, values)

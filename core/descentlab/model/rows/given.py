@@ -8,18 +8,22 @@ from typing import Any
 import numpy as np
 
 from descentlab.common.errors import DataError
+from descentlab.common.frames import check_same_rows, is_frame, is_of, is_series, name_of
 from descentlab.data.variables import Variable
+from descentlab.reading.frames import NO_ZONES, columns_in, index_columns, series_column
 from descentlab.reading.table import Column, Table
 
 _NAMES_LISTED = 8
 
 
-def named_columns(given: Any) -> list[Column] | None:
-    """None if `given` has no names. Only a Table knows its columns' kinds; all others are called text."""
+def named_columns(given: Any, zones: Mapping[str, str] = NO_ZONES) -> list[Column] | None:
+    """None if `given` has no names. A column whose kind is not known is called text. `zones` are as in `columns_in`."""
     if isinstance(given, Table):
         empty = [Column(name, "number", np.full(given.n_rows, np.nan)) for name in given.empty]
         return [*given.columns, *empty]
-    if hasattr(given, "columns"):  # A data frame.
+    if is_frame(given) and not is_series(given):
+        return [*columns_in(given, zones), *index_columns(given, zones)]
+    if hasattr(given, "columns"):  # Another library's data frame.
         names = list(given.columns)
         if repeated := {name for name in names if names.count(name) > 1}:
             # Those that are not needed do no harm, and `find` refuses the rest.
@@ -30,15 +34,22 @@ def named_columns(given: Any) -> list[Column] | None:
     if hasattr(given, "_asdict"):  # A named tuple, as from a data frame's itertuples.
         given = given._asdict()
     if hasattr(given, "items"):  # A dict, or a row of a data frame.
-        items = list(given.items()) if isinstance(given, Mapping) or given.index.dtype.kind == "O" else []
-        return [_column(name, values) for name, values in items] or None
+        items = list(given.items()) if isinstance(given, Mapping) or _has_words_for_labels(given) else []
+        check_same_rows({f"X[{name!r}]": values for name, values in items})
+        return [_column(name, values, zones.get(name, "")) for name, values in items] or None
     if isinstance(given, list | tuple) and given and all(isinstance(record, Mapping) for record in given):
         keys = dict.fromkeys(key for record in given for key in record)
         return [_column(key, [record.get(key) for record in given]) for key in keys]
     return None
 
 
-def _column(name: object, values: Any) -> Column:
+def _has_words_for_labels(series: Any) -> bool:
+    return bool(series.index.dtype.kind == "O") and not is_of("pandas", series.index, "PeriodIndex")
+
+
+def _column(name: object, values: Any, zone: str = "") -> Column:
+    if is_series(values):
+        return series_column(name_of(name), values, zone)
     if isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
     try:
@@ -48,7 +59,7 @@ def _column(name: object, values: Any) -> Column:
     if array.dtype.kind in "US":
         # numpy would turn the numbers among texts into texts, and NaN into "nan".
         array = np.atleast_1d(np.asarray(values, dtype=object))
-    return Column(str(name), "text", array[:, 0] if array.shape[1:] == (1,) else array)
+    return Column(name_of(name), "text", array[:, 0] if array.shape[1:] == (1,) else array)
 
 
 def loosely(name: str) -> str:

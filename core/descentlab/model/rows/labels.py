@@ -7,10 +7,10 @@ import numpy as np
 from descentlab.common.arrays import Floats, Mask
 from descentlab.common.errors import DataError
 from descentlab.data.variables import Variable
-from descentlab.model.rows.cells import as_text
 from descentlab.model.rows.spellings import Spellings
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column
+from descentlab.reading.typed import as_text
 
 _CLASSES_NAMED = 5
 

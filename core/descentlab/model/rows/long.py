@@ -17,10 +17,11 @@ from descentlab.common.wording import counted
 from descentlab.data.long_rows import NO_ROW, codes_of, first_known, gathered, joint_codes, row_for_each, row_grid
 from descentlab.data.spread_table import JOINT, number_label
 from descentlab.data.time_axis import joined_times
-from descentlab.model.rows.cells import as_text, rows_of_the_data, time_part
+from descentlab.model.rows.cells import rows_of_the_data, time_part
 from descentlab.model.rows.given import loosely
 from descentlab.reading.notes import Notes, listed
 from descentlab.reading.table import Column
+from descentlab.reading.typed import as_text
 from descentlab.reading.values.known_kinds import Writing, means_missing
 
 if TYPE_CHECKING:

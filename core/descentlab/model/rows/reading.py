@@ -11,22 +11,25 @@ from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Mask
 from descentlab.common.errors import DataError
+from descentlab.common.frames import collected, is_frame, is_series
 from descentlab.common.wording import counted
 from descentlab.data.from_arrays import as_numbers
 from descentlab.data.months import stack_months
 from descentlab.data.series import Timeline, timeline
 from descentlab.data.time_axis import odd_rows
 from descentlab.data.variables import Variable, encode
-from descentlab.model.rows.cells import UNREADABLE, as_text, raw_column, rows_of_the_data, time_part
+from descentlab.model.rows.cells import UNREADABLE, raw_column, rows_of_the_data, time_part
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.long import may_be_long, widened
 from descentlab.model.rows.nameless import matched
 from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
+from descentlab.reading.frames import is_plain, series_column, with_distinct_names
 from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.reader import read
 from descentlab.reading.table import Column, Table
+from descentlab.reading.typed import as_text, without_choices
 from descentlab.reading.values.known_kinds import Writing
 from descentlab.reading.verbatim import Cells, read_cells
 
@@ -52,24 +55,34 @@ def read_rows(model: "Model", given: Any) -> Rows:
     if isinstance(given, PathLike):
         given = open_rows(model, Path(given), ReadOptions())
     if isinstance(given, Cells):
-        return _by_name(model, _headed(model, given), given.writing, given.has_names)
-    columns = named_columns(given)
+        return _by_name(model, _headed(model, given.table.columns, given.headings), given.writing, given.has_names)
+    given = collected(given)
+    zones = {variable.column: variable.unit for variable in model.inputs if variable.kind == "time"}
+    columns = named_columns(given, zones)
+    if columns and is_frame(given):
+        columns = _with_headings(model, columns)
     try:
         if columns is not None and _goes_by_name(model, given, columns):
             return _by_name(model, columns, Writing(), not (isinstance(given, Table) and given.nameless_width))
+        if is_series(given) and len(model.inputs) == 1 and not (model.dropped or is_plain(given)):
+            (only,) = model.inputs
+            return _by_columns([only], [series_column(only.name, given, only.unit)])
         return _by_position(model.inputs, _without_dropped(model, given))
     except AmbiguousData as question:
-        raise _without_choices(question) from None
+        raise without_choices(question) from None
 
 
-def _without_choices(question: AmbiguousData) -> DataError:
-    """Only a file can be read again with a correction."""
-    doubt = str(question).rpartition(" Choose")[0]
-    return DataError(f"{doubt} Write such values as 1.5, 1500 or 2024-03-31.")
+def _with_headings(model: "Model", columns: list[Column]) -> list[Column]:
+    """A frame's repeated names are told apart as a file's are."""
+    return _headed(model, with_distinct_names(columns), [column.name for column in columns])
 
 
 def read_values(variable: Variable, given: Any) -> Floats:
     """One input's values, or one value, in raw form."""
+    given = series_column(variable.column, given, variable.unit).values if is_series(given) else given
+    if isinstance(given, np.ndarray) and given.dtype.kind in "Mm" and given.ndim == 1:
+        # As objects, the finest times would turn into whole numbers.
+        return _by_columns([variable], [Column(variable.column, "text", given)]).raw[:, 0]
     values = np.atleast_1d(np.asarray(given, dtype=object))
     if values.ndim != 1:
         raise DataError(f"“{variable.column}” takes one value, or a list with one for each step.")
@@ -78,7 +91,7 @@ def read_values(variable: Variable, given: Any) -> Floats:
     try:
         rows = _by_position([variable], values[:, None])
     except AmbiguousData as question:
-        raise _without_choices(question) from None
+        raise without_choices(question) from None
     if rows.faults:
         raise DataError(rows.faults[0])
     return rows.raw[:, 0].astype(float)
@@ -95,7 +108,8 @@ def open_rows(
     def wanted(names: Sequence[str]) -> bool:
         return _can_make(model.inputs, names) or (bool(model.series_end) and _can_make(_sources(model.inputs), names))
 
-    cells = read_cells(path, lambda names: wanted(names) or may_be_long(model, names), options, progress)
+    in_order = [] if model.series_end else [variable.name for variable in model.inputs]
+    cells = read_cells(path, lambda names: wanted(names) or may_be_long(model, names), options, progress, in_order)
     found = [column.name for column in cells.table.columns]
     if may_be_long(model, found) and not wanted(found):
         notes = Notes(cells.writing.options)
@@ -119,12 +133,12 @@ def _can_make(variables: Sequence[Variable], names: Sequence[str]) -> bool:
         return False  # A formula cannot be read. That is reported once the line of names has been found.
 
 
-def _headed(model: "Model", cells: Cells) -> list[Column]:
+def _headed(model: "Model", columns: Sequence[Column], headings: Sequence[str]) -> list[Column]:
     """A file's columns. A repeated heading stays repeated, to be refused, unless the training file repeated it too."""
     known = {variable.column for variable in (*model.inputs, *model.targets)}
     return [
         column if column.name in known else replace(column, name=heading or column.name)
-        for column, heading in zip(cells.table.columns, cells.headings, strict=True)
+        for column, heading in zip(columns, headings, strict=True)
     ]
 
 
@@ -191,15 +205,19 @@ def _by_position(inputs: Sequence[Variable], given: Any) -> Rows:
     if array.shape[1:] != (len(inputs),):
         raise DataError(f"The model takes {len(inputs)} inputs ({listed(inputs)}), but X has {array.shape[1]}.")
     if array.dtype == object:
-        notes = Notes(ReadOptions())
         columns = [Column(variable.name, "text", values) for variable, values in zip(inputs, array.T, strict=True)]
-        return _rows(*_read_columns(inputs, columns, Writing(), notes), notes)
+        return _by_columns(inputs, columns)
     if numbered := [v for v in inputs if any(category.isdigit() for category in v.categories)]:
         raise DataError(
             f"The categories of {listed(numbered)} are numbers, so a number could mean a category or its "
             "position. Give them as text, or give the columns by name."
         )
     return Rows(array, np.broadcast_to(False, array.shape))
+
+
+def _by_columns(inputs: Sequence[Variable], columns: Sequence[Column]) -> Rows:
+    notes = Notes(ReadOptions())
+    return _rows(*_read_columns(inputs, columns, Writing(), notes), notes)
 
 
 def _as_array(given: Any) -> NDArray[Any]:

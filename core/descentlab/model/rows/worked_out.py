@@ -12,10 +12,11 @@ from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.data.column_formula import ColumnFormula
 from descentlab.data.variables import Variable
-from descentlab.model.rows.cells import UNREADABLE, as_text
+from descentlab.model.rows.cells import UNREADABLE
 from descentlab.model.rows.given import has_all
 from descentlab.reading.notes import Notes
 from descentlab.reading.table import Column
+from descentlab.reading.typed import as_text
 from descentlab.reading.values.cells import written_number
 
 # A smaller code for a missing value, such as -1, may well be a measurement in another column.

@@ -14,6 +14,7 @@ from descentlab.data.roles import Role
 from descentlab.data.same_rows import on_same_lines, with_same_content
 from descentlab.data.spread_table import SpreadTable
 from descentlab.project.setup import Setup, Source, suggested
+from descentlab.reading.options import Reading
 from descentlab.reading.table import Column, Table
 
 _NAMES_LISTED = 3
@@ -87,10 +88,14 @@ def _with_added_columns(table: Table, old: Table) -> tuple[Table, list[str]]:
 
 def _same_rows(before: Setup, source: Source) -> tuple[int, ...]:
     old = before.source
-    is_same_sheet = old.reading and source.reading and old.reading.used.sheet == source.reading.used.sheet
+    is_same_sheet = old.reading and source.reading and _place(old.reading) == _place(source.reading)
     have_lines = old.table.lines is not None and source.table.lines is not None
     find = on_same_lines if is_same_file(old, source) and is_same_sheet and have_lines else with_same_content
     return find(old.table, before.recipe.excluded, source.table)
+
+
+def _place(reading: Reading) -> tuple[str | None, str | None]:
+    return reading.used.member, reading.used.sheet
 
 
 def _recipe_after_reload(source: Source, before: Setup) -> Recipe:
@@ -107,7 +112,7 @@ def _recipe_after_correction(source: Source, before: Setup) -> Recipe:
     """A column keeps its role if it comes out with the same name and kind."""
     old_columns = [(column.name, column.kind) for column in before.source.table.columns]
     new_columns = [(column.name, column.kind) for column in source.table.columns]
-    if old_columns == new_columns:
+    if old_columns == new_columns or _is_only_respelt(before.source, source):
         return before.recipe
     # A formula's last column is always its target, whatever that column was before.
     old_roles = {} if source.formula else dict(zip(old_columns, before.recipe.roles, strict=True))
@@ -117,6 +122,14 @@ def _recipe_after_correction(source: Source, before: Setup) -> Recipe:
         return fresh
     guessed: list[Role] = ["ignored" if role == "target" else role for role in fresh.roles]
     return replace(before.recipe, roles=tuple(role or guess for role, guess in zip(kept, guessed, strict=True)))
+
+
+def _is_only_respelt(old: Source, new: Source) -> bool:
+    """Another encoding gives the same columns other names."""
+    if not (old.reading and new.reading):
+        return False
+    is_read_alike = replace(old.reading.used, encoding=None) == replace(new.reading.used, encoding=None)
+    return is_read_alike and [each.kind for each in old.table.columns] == [each.kind for each in new.table.columns]
 
 
 def _with_new_series(table: Table, before: Setup, recipe: Recipe) -> Recipe:

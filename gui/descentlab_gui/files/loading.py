@@ -25,6 +25,7 @@ from descentlab_gui.files.watching import FileWatch
 from descentlab_gui.state.jobs import Job, Work
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.cell_text import OWN_CELLS
+from descentlab_gui.widgets.controls import fitted
 from descentlab_gui.window import dialogs
 
 _BEYOND_ANY_FILE = 10**9  # As a last line.
@@ -162,9 +163,9 @@ class Loader(QObject):
         def failed(error: Exception) -> None:
             choices = error.choices if isinstance(error, AmbiguousData) else ()
             asked = request._replace(keeps_last_line=request.keeps_last_line or isinstance(error, _CutOff))
-            remedies = [(label, partial(self._read, asked._replace(options=options))) for label, options in choices]
+            remedies = {label: partial(self._read, asked._replace(options=options)) for label, options in choices}
             opening = "" if isinstance(error, _CutOff) else f"Could not read {request.name}. "
-            self.refused.emit(f"{opening}{error}", remedies)
+            self.refused.emit(f"{opening}{error}", fitted(remedies))
 
         self._start(request.name, work, partial(self._arrived, request, before), failed)
 

@@ -24,7 +24,9 @@ from descentlab_gui.widgets.layout import clear, column, row
 from descentlab_gui.widgets.looks import label, named, styled
 from descentlab_gui.widgets.wording import tip, unmarked
 
-Remedy = tuple[str, Callable[[], object]]  # The text of a button, and what it does.
+Remedy = tuple[str, "Callable[[], object] | Several"]  # The text of a button, and what it does.
+_ROOM_FOR_BUTTONS = 80  # Characters in all, with a few for the edges of each button.
+_BUTTON_EDGES = 4
 _MOST_MEASURED_ITEMS = 5000  # Measuring a longer list would delay its opening.
 
 
@@ -189,6 +191,20 @@ class Caption(QLabel):
         self.setFixedHeight(max(needed, least, self._least_lines * metrics.lineSpacing()))
 
 
+class Several(dict[str, Callable[[], object]]):
+    """Remedies by their labels, to be offered in a drop-down list."""
+
+    def as_list(self, name: str) -> Choice:
+        items = {"": name} | {text: text for text in self}
+        return Choice(name, "Choose from the list.", items, lambda text: text and self[text](), width=len(name))
+
+
+def fitted(remedies: Mapping[str, Callable[[], object]]) -> list[Remedy]:
+    """As buttons, if a row has room for them, and otherwise as one list."""
+    has_room = sum(len(text) + _BUTTON_EDGES for text in remedies) <= _ROOM_FOR_BUTTONS
+    return list(remedies.items()) if has_room else [("Choose…", Several(remedies))]
+
+
 class Notice(QFrame):
     """A sentence, with buttons for what can be done about it. It hides when it has nothing to say."""
 
@@ -206,5 +222,5 @@ class Notice(QFrame):
         self.message.setText(text)
         clear(self._buttons)
         for name, action in remedies:
-            self._buttons.addWidget(button(name, "", action))
+            self._buttons.addWidget(action.as_list(name) if isinstance(action, Several) else button(name, "", action))
         self.setVisible(bool(text))

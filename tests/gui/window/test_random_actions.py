@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 import pytest
 from driving import LEFT, pause, until
+from packed_files import write_every_kind
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QSlider, QTreeWidget
@@ -108,6 +109,7 @@ class Monkey:
         self._names = itertools.count()
         self._files = [write_plant(folder / "plant.csv"), folder / "absent.csv", write_demand(folder / "demand.csv")]
         self._files.append(write_ward(folder / "ward.csv"))
+        self._other_kinds = list(write_every_kind(folder).values())
         weights = {
             self.command: 26, self.type: 14, self.pick: 14, self.click: 12, self.view: 8, self.select: 4, self.plot: 5,
             self.slide: 3, self.wait: 6, self.open: 2.5, self.save: 1.5, self.example: 1, self.reopen: 0.4,
@@ -120,6 +122,7 @@ class Monkey:
             self.present: 2, self.rename: 2, self.animate: 1, self.enlarge: 2,
             self.teach: 3,
             self.instrument: 1.5,
+            self.open_other_kind: 2, self.predict_other_kind: 1,
         }  # fmt: skip
         self._actions, self._weights = list(weights), list(weights.values())
 
@@ -391,6 +394,37 @@ class Monkey:
         self.lab.window.documents.open(
             self.random.choice([*self._files, *sorted(self._folder.glob("*.dlproject"))[-2:]])
         )
+
+    def open_other_kind(self):
+        """Answers any question about the file, and then chooses another member, other variables or an encoding."""
+        window = self.lab.window
+        window.documents.open(self.random.choice(self._other_kinds))
+        self._choose_within(window.alert)
+        if self.show_data():
+            self._choose_within(window.view("Data").origin)
+
+    def predict_other_kind(self):
+        self.lab.window.show_view("Model")
+        view = self.lab.window.view("Model")
+        view.tabs.setCurrentIndex(PAGES.index("Predict"))
+        pause(30)
+        if view.isVisible() and (page := view.page("Predict")).open.isVisible():
+            self.lab.will_choose(self.random.choice(self._other_kinds))
+            page.open.click()
+            pause(30)
+            self._choose_within(page.problem)
+
+    def _choose_within(self, part):
+        until(lambda: not self.lab.window.loader.job.busy)
+        pause(1)
+        controls = [*part.findChildren(QComboBox), *part.findChildren(QAbstractButton)]
+        if controls := [each for each in controls if each.isVisible()]:
+            control = self.random.choice(controls)
+            if isinstance(control, QComboBox):
+                control.setCurrentIndex(self.random.randrange(control.count()))
+                control.activated.emit(control.currentIndex())
+            else:
+                control.click()
 
     def save(self):
         """A save never takes from a file a result that this window has not had."""

@@ -16,16 +16,19 @@ from descentlab_gui.views.data.column_list import ColumnList
 from descentlab_gui.views.data.gallery import Gallery
 from descentlab_gui.views.data.new_column import NewColumnForm
 from descentlab_gui.views.data.notes import AssumptionList
+from descentlab_gui.views.data.origin import SETTINGS, OriginForm
 from descentlab_gui.views.data.row_grid import RowGrid
 from descentlab_gui.views.data.target_bar import TargetBar
 from descentlab_gui.views.view import View
-from descentlab_gui.widgets.controls import Choice, ElidedLabel, link
+from descentlab_gui.widgets.controls import ElidedLabel, link
 from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling, split
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.turns import Turns
 
 _ROWS_TAB = 1
+# A file that declares its columns has no use for these.
+_ONLY_FOR_CELLS = frozenset(("separator", "decimal", "header_line", "date_order", "uneven_rows"))
 
 
 class DataView(View):
@@ -40,19 +43,12 @@ class DataView(View):
         self.grid = RowGrid(workspace)
         self._size = ElidedLabel("muted")
         self.notes = AssumptionList(workspace, loader)
-        self.sheet = Choice(
-            "Sheet",
-            "The sheet of the workbook that holds the table.",
-            {},
-            lambda name: loader.read_again(ReadOptions(sheet=name)),
-            width=6,
-        )
-        self.reading = OptionsForm("reading", self._read_again, without=("sheet",))
+        self.origin = OriginForm(loader.read_again, self._read_again)
+        self.reading = OptionsForm("reading", self._read_again, without=SETTINGS)
         self.formula = OptionsForm("formula", loader.use_formula)
         self._found = label(look="muted", wrap=True)
-        self._sheets = boxed(row(label("Sheet"), (self.sheet, 1)))
         self._reading = boxed(
-            column(label("Correct the reading", "title"), self._found, self._sheets, self.reading, gap=6)
+            column(label("Correct the reading", "title"), self._found, self.origin, self.reading, gap=6)
         )
         self._formula = boxed(column(label("Formula", "title"), self.formula, gap=6))
         assumed = label("What was assumed", "title")
@@ -100,9 +96,8 @@ class DataView(View):
             self.formula.show_value(source.formula)
         if source.reading:
             self.reading.show_value(source.asked or ReadOptions())
-            self._sheets.setVisible(len(source.reading.sheets) > 1)
-            self.sheet.offer({name: name for name in source.reading.sheets})
-            self.sheet.choose(source.reading.used.sheet)
+            self.reading.hide_settings(_ONLY_FOR_CELLS if source.reading.is_typed else frozenset())
+            self.origin.show_reading(source.reading, source.asked or ReadOptions(), is_pasted=bool(source.pasted))
             self._found.setText(_found(source.reading.used))
 
     def _refresh_grid(self) -> None:
@@ -138,7 +133,7 @@ def _found(used: ReadOptions) -> str:
         value = getattr(used, setting.name)
         if value is True:
             parts.append("transposed")
-        elif value and setting.name != "sheet":  # The sheet has a list of its own.
+        elif value and setting.name not in SETTINGS:  # Those have lists of their own.
             shown = (setting.choices or {}).get(value, value)
             parts.append(f"{setting.label.lower()} {str(shown).lower()}")
     return f"As read: {'; '.join(parts)}."

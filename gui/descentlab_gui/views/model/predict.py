@@ -1,5 +1,6 @@
 """Predictions for typed values, or for every row of a new file."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +20,14 @@ from descentlab.model.profile import doubts_in_words
 from descentlab.model.rows.reading import open_rows
 from descentlab.model.rows.worked_out import with_followers
 from descentlab.project import forecast_request
+from descentlab.reading.encodings import previews
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.table import Table
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.profiler.cells import about_range, value_in_words
 from descentlab_gui.views.model.profiler.settings import Settings
-from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
+from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, Remedy, Several, button, fitted
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
 from descentlab_gui.widgets.table_grid import TableGrid
@@ -215,15 +217,23 @@ class PredictPage(ModelPage):
         self._show_table(predictions, f"{table.name}: {counted(table.n_rows, 'row')}")
         has_warnings = not table.columns[-1].missing.all()
         notice = self.problem if has_warnings else self._notes
-        notice.say(" ".join(table.notes))
+        encodings = self._other_encodings(predictions.sample)
+        notice.say(" ".join(table.notes) or ("Read the file in the chosen encoding." if encodings else ""), encodings)
 
     def _refused(self, path: Path, error: Exception) -> None:
         choices = error.choices if isinstance(error, AmbiguousData) else ()
         self._file = None
         self._show_table(None, "")
-        self.problem.say(
-            f"{path.name}: {error}", [(name, partial(self.predict_file, path, options)) for name, options in choices]
-        )
+        remedies = {name: partial(self.predict_file, path, options) for name, options in choices}
+        self.problem.say(f"{path.name}: {error}", fitted(remedies))
+
+    def _other_encodings(self, sample: bytes) -> list[Remedy]:
+        if not (sample and self._file):
+            return []
+        path, options = self._file
+        choices = {text: replace(options, encoding=encoding) for encoding, text in previews(sample).items()}
+        readings = {text: partial(self.predict_file, path, each) for text, each in choices.items()}
+        return [("Encoding…", Several(readings))]
 
     def _show_table(self, predictions: Predictions | None, about: str) -> None:
         self._predictions = predictions

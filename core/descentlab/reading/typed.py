@@ -20,8 +20,10 @@ from descentlab.reading.grid import Batch
 from descentlab.reading.notes import Notes, listed, quoted
 from descentlab.reading.options import AmbiguousData
 from descentlab.reading.table import Column, Table
-from descentlab.reading.values.columns import as_dates_if_so, likely_kind, without_codes
+from descentlab.reading.values.columns import as_dates_if_so, kind_of, without_codes
 from descentlab.reading.values.dates import DateColumn
+from descentlab.reading.values.elapsed import with_elapsed_time
+from descentlab.reading.values.identifiers import why_no_quantity
 from descentlab.reading.values.numbers import NumberColumn, choose_styles
 from descentlab.reading.values.own_marks import check_columns
 from descentlab.reading.values.words import WordColumn
@@ -33,6 +35,7 @@ _SAMPLE = 400
 # No input may have more, so a column that declares more holds names. So does a long one in which none repeats.
 _MOST_CATEGORIES = 200
 _MOST_WITHOUT_REPEATS = 20
+_LARGEST_EXACT = 2**53  # Of whole numbers in a double.
 # These are how None, NaN, and pandas' NA and NaT print.
 _NOTHING = ("None", "nan", "NaN", "<NA>", "NaT")
 
@@ -60,6 +63,8 @@ def _text_of(value: object) -> str:
 def column_of(name: str, values: NDArray[Any]) -> Column:
     """A column with the kind that its values' type gives, and arrays of its own. Text has yet to be read."""
     match values.dtype.kind:
+        case "i" | "u" if len(values) and values.max() > _LARGEST_EXACT:
+            return Column(name, "text", np.array(as_text(values), object))  # They may be ids.
         case "f" | "i" | "u":
             with np.errstate(over="ignore", invalid="ignore"):
                 return Column(name, "number", values.astype(float))
@@ -126,6 +131,7 @@ def table_of(
     if not any(len(column.values) for column in found):
         raise DataError("There is no table here: it has no rows of data.")
     found = [as_dates_if_so(column, notes) for column in without_codes(found, "", notes)]
+    found = with_elapsed_time(found, notes)
     empty = tuple(column.name for column in found if column.missing.all())
     if len(empty) == len(found):
         raise DataError("There is no table here: every value is missing.")
@@ -139,7 +145,7 @@ def _read(column: Column, lines: Sequence[int], notes: Notes) -> Column:
     forced = dict(notes.options.kinds).get(column.name)
     if not len(column.values):
         return column
-    if column.kind == "text" or forced not in (None, column.kind):
+    if column.kind == "text" or forced not in (None, column.kind) or (forced is None and _are_codes(column)):
         return _from_cells(column.name, as_text(column.values), lines, notes)
     if column.kind == "category":
         return _declared(column, notes, is_forced=forced is not None)
@@ -147,6 +153,13 @@ def _read(column: Column, lines: Sequence[int], notes: Notes) -> Column:
         notes.add(f"Counted as missing {counted(int(infinite.sum()), 'infinite value')} of {quoted(column.name)}.")
         column.values[infinite] = np.nan
     return column
+
+
+def _are_codes(column: Column) -> bool:
+    """Whether its numbers only name things, as postcodes do."""
+    if column.kind != "number":
+        return False
+    return bool(why_no_quantity(column.name, as_text(column.values[:: len(column.values) // _SAMPLE + 1])))
 
 
 def _declared(column: Column, notes: Notes, *, is_forced: bool) -> Column:
@@ -164,7 +177,7 @@ def _from_cells(name: str, cells: list[str], lines: Sequence[int], notes: Notes)
     missing = notes.options.missing_words(name)
     sample = [cell for cell in cells[:: len(cells) // _SAMPLE + 1] if cell.strip().lower() not in missing]
     batch = Batch(lines, [cells])
-    kind = forced or likely_kind(sample)
+    kind = kind_of(name, sample, notes)
     if kind == "number":
         styles, _ = choose_styles({name: sample}, None, notes)
         numbers = NumberColumn(styles[name], len(cells), missing, either_mark=True)

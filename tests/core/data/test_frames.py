@@ -61,6 +61,14 @@ def test_a_frame_gives_the_model_of_its_csv(made):
     np.testing.assert_array_equal(ours.predict(made(frame)), theirs.predict(table))
 
 
+def test_codes_and_stopwatches_are_read_as_in_a_file():
+    frame = pd.DataFrame({"Zip": [2134, 90210, 60601] * 4, "id": np.arange(12) * 10 + 10**18 + 1})
+    frame["clock"] = [datetime.time(0, minute) for minute in range(12)]
+    ours = [(column.kind, column.values.tolist()) for column in as_table(frame, "").columns]
+    assert ours == [(column.kind, column.values.tolist()) for column in through_csv(frame).columns]
+    assert [kind for kind, _ in ours] == ["category", "text", "number"]
+
+
 def test_autofit_gives_the_model_of_the_csv():
     frame = plant()[["speed", "metal", "yield"]][:40]
     ours = dl.autofit(frame[["speed", "metal"]], frame["yield"], small=True)

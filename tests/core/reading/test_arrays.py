@@ -109,6 +109,7 @@ def test_a_wide_matrix_can_be_read_either_way():
         reading = read(content)
         assert reading.table.n_rows == rows
         assert read(content, reading.assumptions[0].undo).table.n_rows == 62 - rows
+        assert read(content, ReadOptions(transpose=True)).table.n_rows == 50
 
 
 def test_new_rows_need_not_have_the_training_matrixs_name(tmp_path):

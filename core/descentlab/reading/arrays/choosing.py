@@ -47,6 +47,9 @@ class Chooser:
         sets = [samples for arrays in self._structs.values() for samples in self._sets_among(arrays)]
         sets.sort(key=lambda samples: -samples.cells)
         samples = self._only(sets) if wanted is None else self._named(wanted)
+        first, *others = samples.arrays
+        if self._notes.options.transpose and not (others or first.headings):
+            samples = Samples((first,), first.values.shape[1])
         label = self._label(samples)
         self._note(samples, label)
         lone = [self._alone(array) for array in self._arrays if not array.is_vector or len(self._arrays) > 1]
@@ -85,7 +88,7 @@ class Chooser:
         labels = {f"{self._label(each)} ({each.length:,} rows)": self._label(each) for each in rivals[:MOST_CHOICES]}
         raise self._notes.question(
             f"The file's variables make more than one table: {'; '.join(list(labels)[:_NAMES_LISTED])}. "
-            "Choose which to read (the option is called sheet).",
+            "Choose one with the option “sheet”.",
             {text: {"sheet": label} for text, label in labels.items()},
         )
 
@@ -127,7 +130,9 @@ class Chooser:
             notes.add(f"Set the variables {listed(names, _NAMES_LISTED)} side by side.")
         turned = [array.name for array in samples.arrays if samples.is_turned(array) and not array.is_vector]
         if label.endswith(TURNED):
-            notes.add(f"Took each column of {names[0]} for a sample.", "Each row is one", sheet=names[0])
+            notes.add(
+                f"Took each column of {names[0]} for a sample.", "Each row is one", sheet=names[0], transpose=False
+            )
         elif turned:
             notes.add(f"Took each column of {listed(turned)} for a sample.")
         elif len(names) == 1 and samples.length**2 < samples.cells and not samples.arrays[0].headings:

@@ -157,12 +157,7 @@ def _gatherers(grid: Grid, layout: Layout, names: list[str], notes: Notes) -> tu
         name: [cells[at] for cells in rows if at < len(cells) and cells[at].strip().lower() not in missing[name]]
         for at, name in enumerate(names)
     }
-    forced = dict(notes.options.kinds)
-    kinds = {name: forced.get(name) or likely_kind(cells) for name, cells in samples.items()}
-    for name, cells in samples.items():
-        if kinds[name] == "number" and name not in forced and (why := why_no_quantity(name, cells)):
-            kinds[name] = "text"
-            notes.add_about_kind(f"Read {quoted(name)} as words: {why}.", "Read as numbers", name, "number")
+    kinds = {name: kind_of(name, cells, notes) for name, cells in samples.items()}
     numeric = {name: cells for name, cells in samples.items() if kinds[name] == "number"}
     styles, decimal = choose_styles(numeric, grid.separator, notes)
     # A sheet's own numbers have points, whatever is typed in its text cells.
@@ -176,7 +171,18 @@ def _gatherers(grid: Grid, layout: Layout, names: list[str], notes: Notes) -> tu
     return gatherers, decimal
 
 
-def likely_kind(cells: list[str]) -> Kind:
+def kind_of(name: str, sample: list[str], notes: Notes) -> Kind:
+    """The kind that was asked for, or else the one that a column's name and some of its cells suggest."""
+    if forced := dict(notes.options.kinds).get(name):
+        return forced
+    kind = _likely_kind(sample)
+    if kind == "number" and (why := why_no_quantity(name, sample)):
+        notes.add_about_kind(f"Read {quoted(name)} as words: {why}.", "Read as numbers", name, "number")
+        return "text"
+    return kind
+
+
+def _likely_kind(cells: list[str]) -> Kind:
     looks = Counter(map(look_of, cells))
     numbers = looks["number"] + looks["amount"]
     if looks["date"] > numbers + looks["words"]:

@@ -28,7 +28,7 @@ from descentlab_gui.widgets.turns import Turns
 
 _ROWS_TAB = 1
 # A file that declares its columns has no use for these.
-_ONLY_FOR_CELLS = frozenset(("separator", "decimal", "header_line", "date_order", "uneven_rows"))
+_ONLY_FOR_CELLS = frozenset(("separator", "decimal", "header_line", "date_order", "uneven_rows", "transpose"))
 
 
 class DataView(View):

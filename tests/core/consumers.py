@@ -13,37 +13,18 @@ import re
 import runpy
 import shutil
 import subprocess
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pytest
-from samples import AWKWARD_NAMES, table
+from latex_reader import Document
 
-import descentlab as dl
-from descentlab.data.classes import Classes
-from descentlab.data.coding import Linked, Standardised
-from descentlab.data.links import PLAIN, Link
-from descentlab.data.scaling import Scaling
-from descentlab.data.variables import Variable
 from descentlab.model.flags import PROBLEMS, Flag
-from descentlab.model.model import Member, Model
-from descentlab.network.layout import Network
 
 STRICT_C = "cc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"
 STRICT_FORTRAN = "gfortran", "-std=f2008", "-Wall", "-Werror", "-fcheck=bounds"
 OCTAVE = "octave-cli", "--norc", "--no-history", "--quiet", "--eval"
 FIRST_ROW = 5
-AWKWARD_LABELS = (
-    *AWKWARD_NAMES,
-    'say "hi"',
-    "it's",
-    "/* ??/",
-    "$name & {0}",
-    " 01 ",
-    "<r>&</r>",
-    "é🙂" + "long" * 1100,
-)
 
 
 class Result(NamedTuple):
@@ -243,96 +224,11 @@ def run_onnx(model, folder, raw):
 def run_latex(model, folder, raw):
     """Does what a reader would: follows the words about unusual inputs, and then works out the equations."""
     model.export(folder / "net.tex")
-    document = _Document((folder / "net.tex").read_text(encoding="utf-8"))
+    document = Document((folder / "net.tex").read_text(encoding="utf-8"))
     with np.errstate(all="ignore"):
         predictions, flags = zip(*map(document.predict, raw.tolist()), strict=True)
     labels = _classes_at(model, map(document.choose, predictions)) if model.classes else None
     return Result(np.array(predictions), np.array(flags), labels)
-
-
-class _Document:
-    def __init__(self, source):
-        self._source = source
-        unusual, rest = source.split(r"\section*{Unusual inputs}")[1].split(r"\end{description}")
-        self._rules = re.findall(r"^\\item\[.*?\] (.*)", unusual, re.MULTILINE)
-        self._needs_an_input = "If every input is missing, there is no prediction." in rest
-        statements = []
-        for function, block in re.findall(r"With \$f\(z\) = (.*?)\$|\\begin{align\*}(.*?)\\end{align\*}", rest, re.S):
-            equations = re.sub(r"\\\\\s*&\\qquad", "", block).split("\\\\") if block else []
-            statements += [f"f = lambda z: {_as_python(function)}"] if function else map(_as_python, equations)
-        self._code = compile("\n".join(statements), "the equations", "exec")
-
-    def choose(self, probabilities):
-        """The position of the class that the section Class says to predict."""
-        if np.isnan(probabilities).any():
-            return -1
-        rule = self._source.split(r"\section*{Class}")[1]
-        if "is the likeliest one, or the first" in rule:
-            return np.argmax(probabilities)
-        named, least = re.search(r"class is (.*) if its probability is at least (.*?), and", rule, re.S).groups()
-        (position,) = [i for i in (0, 1) if re.search(rf"y_.{i + 1}.* is {re.escape(named)}\n", self._source)]
-        return position if probabilities[position] >= float(least) else 1 - position
-
-    def predict(self, row):
-        names = {"tanh": np.tanh, "asinh": np.arcsinh, "exp": np.exp, "ln": np.log, "np": np}
-        names |= {"max": np.maximum, "min": np.minimum, "floor": np.floor, "sin": np.sin, "cos": np.cos, "pi": np.pi}
-        flags = []
-        shares = {}
-        for i, (value, rule) in enumerate(zip(row, self._rules, strict=True), start=1):
-            if math.isnan(value) or value in _numbers_after("counts as missing if it is", rule):
-                flags.append(Flag.MISSING)
-                (value,) = _numbers_after("it is taken as", rule) or [math.nan]
-            elif rule.startswith("Any time may be given."):
-                flags.append(0)
-            elif bounds := _numbers_after("within it from", rule) or _numbers_after("The training range is", rule):
-                flags.append(0 if bounds[0] <= value <= bounds[1] else Flag.OUTSIDE)
-            elif value not in range(int(re.search(r"from \$0\$ to \$(\d+)\$", rule)[1]) + 1):
-                flags.append(Flag.UNKNOWN)
-                shares[i] = _numbers_after("in turn,", rule)
-            else:
-                flags.append(0)
-            names[f"x_{i}"] = value
-
-        def bracket(i, position):
-            value = names[f"x_{i}"]
-            return shares[i][position] if i in shares else value if math.isnan(value) else float(value == position)
-
-        names["bracket"] = bracket
-        exec(self._code, names)
-        outputs = [value for name, value in names.items() if name.startswith("y_")]
-        if self._needs_an_input and set(flags) == {Flag.MISSING}:
-            outputs = [math.nan] * len(outputs)
-        return outputs, int(sum(set(flags)))
-
-
-def _numbers_after(words, text):
-    found = re.search(rf"{words} (.*?\$)\.", text)
-    return [float(_as_python(number)) for number in re.findall(r"\$(.*?)\$", found[1])] if found else []
-
-
-def _as_python(latex):
-    def written_out(found):
-        return "(" + " + ".join(found[2].replace("(n)", f"({n + 1})") for n in range(int(found[1]))) + ")"
-
-    def over_classes(found):
-        terms = [found[3].replace("{j}", f"{{{j + 1}}}") for j in range(int(found[2]))]
-        return f"np.{found[1]}([{', '.join(terms)}])"
-
-    text = re.sub(r" \\cdot 10\^{(-?\d+)}", r"e\1", " ".join(latex.split()))
-    text = re.sub(r" \\sum_{n=1}\^{(\d+)} (\S+)", lambda found: " * " + written_out(found), text)
-    text = re.sub(r"\\(sum|max)_{j=1}\^{(\d+)} (.*)", over_classes, text)
-    text = re.sub(r"\[x_{(\d+)} = (\d+)\]", r"bracket(\1, \2)", text)
-    text = re.sub(r"\^{\((\d+)\)}", r"\1", text)
-    text = re.sub(r"_{(\d+)}", r"_\1", text)
-    text = re.sub(r"\\operatorname{(\w+)}", r"\1", text)
-    text = re.sub(r"\\(left|right|bigl|bigr)", "", text)
-    text = re.sub(r"^(\w)\(t\) &=", r"\1 = lambda t:", text)
-    text = re.sub(r"\\sqrt\[4\]{([^{}]*)}", r"(\1) ** 0.25", text).replace("^{4}", " ** 4")
-    text = text.replace(r"\lfloor", "floor(").replace(r"\rfloor", ")").replace(r" \pi t", " * pi * t")
-    while r"\frac" in text:
-        text, count = re.subn(r"\\frac{([^{}]*)}{([^{}]*)}", r"((\1) / (\2))", text)
-        assert count, latex
-    return text.replace(r"\cdot", "*").replace(r"\,", " *").replace("&=", "=").replace("\\", "")
 
 
 def as_cells(model, raw):
@@ -470,69 +366,3 @@ BY_SUFFIX = {
     ".onnx": run_onnx,
     ".tex": run_latex,
 }
-
-
-def made_model(*inputs, hidden=(3,), activation="tanh"):
-    """A model of these variables with random weights, for tests that need inputs of an exact kind."""
-    spans = [(0, 1) if v.categories else (v.low, v.high) for v in inputs for _ in v.features]
-    low, high = np.array(spans, dtype=float).T
-    network = Network((len(spans), *hidden, 1), activation)
-    weights = np.random.default_rng(0).normal(size=network.n_weights) / len(spans) ** 0.5
-    x_scaling = Scaling((low + high) / 2, high - low)
-    coding = Standardised(Scaling(np.array([50.0]), np.array([10.0])))
-    return Model(inputs, (Variable("Yield", 20.0, 80.0),), x_scaling, coding, (Member(network, weights),))
-
-
-def made_category(name, *categories, fill=0.0):
-    shares = (1 / len(categories),) * len(categories)
-    return Variable(name, 0.0, len(categories) - 1.0, "category", "", categories, fill, shares=shares)
-
-
-def made_classifier(labels, label_type="text"):
-    """A mean of ReLU networks with random weights. Its inputs are a plain number, a long-tailed one and a category."""
-    inputs = (
-        Variable("Age", 0.0, 10.0),
-        Variable("Dose", 0.0, 10.0, fill=4.0, knee=2.0),
-        made_category("Ward", "p", "q"),
-    )
-    coding = Classes(len(labels))
-    random = np.random.default_rng(0)
-    networks = [Network((4, *hidden, coding.width), "relu") for hidden in ((5, 4), (6,))]
-    members = tuple(Member(network, random.normal(size=network.n_weights)) for network in networks)
-    target = made_category("Kind", *labels, fill=None)._replace(label_type=label_type)
-    return replace(made_model(*inputs), targets=(target,), coding=coding, members=members)
-
-
-def linked_case():
-    """A model with a log, a logit, a bounded and a free target, and rows from familiar to absurd.
-
-    Its two numbers go together in training, so that each can be usual in a row that is not.
-    """
-    random = np.random.default_rng(0)
-    heat = random.uniform(0, 10, 600)
-    load = heat + random.normal(0, 0.4, 600)
-    load[::40] = np.nan
-    noisy = heat + random.normal(size=(4, 600)) * (0.1 + heat / 20)
-    targets = {"Rate": np.exp(noisy[0] - 5), "Yield": 100 / (1 + np.exp(5 - noisy[1]))}
-    targets |= {"Wear": np.abs(noisy[2]), "Drift": noisy[3] - 5}
-    inputs = {"Heat": heat, "Load": load, "Metal": random.choice(["iron", "zinc"], 600)}
-    data = dl.prepare(table(**inputs, **targets), target=list(targets), inputs=list(inputs), validation=0.4)
-    model = dl.train(data, hidden=(), max_epochs=3).model
-    links = Link("log", -0.01), Link("logit", -0.5, 100.5), PLAIN, PLAIN
-    bounds = (0.0, None), (0.0, 100.0), (0.0, 12.0), (None, None)
-    coding = Linked(links, Scaling(np.array([0.0, 0, 5, 0]), np.full(4, 3.0)))
-    model = replace(
-        model,
-        coding=coding,
-        targets=tuple(
-            t._replace(floor=low, ceiling=high) for t, (low, high) in zip(model.targets, bounds, strict=True)
-        ),
-    )
-    widened = model.inputs[0]._replace(margin_below=0.25, margin_above=0.5)
-    model = replace(model, inputs=(widened, *model.inputs[1:]))
-    low, high = widened.usual_range
-    rows = [[heat, load, 0] for heat in (0.5, 3, 5, 7, 9.5) for load in (0.5, 3.5, 4.5, 6.5, 9.5)]
-    rows += [[low, 0, 1], [high, 10, 1], [low - 1e-6, 0, 1], [high + 1e-6, 10, 1], [-8, -8, 0], [16, 16, 0]]
-    rows += [[5, 5, -1], [1, 9, -1], [1, np.nan, 0], [5, 5, np.nan], [np.nan] * 3]
-    rows += [[size, size, 0] for size in (1e4, -1e4, 1e200, -1e200)]
-    return model, np.array(rows)

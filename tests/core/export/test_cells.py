@@ -15,12 +15,11 @@ from consumers import (
     Result,
     assert_agrees,
     expected,
-    made_category,
-    made_model,
     run_python_cells,
     run_workbooks,
     workbook_answers,
 )
+from made_models import made_category, made_model
 
 import descentlab as dl
 from descentlab.data.variables import Variable

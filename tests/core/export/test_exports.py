@@ -7,21 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from consumers import (
-    AWKWARD_LABELS,
     BY_SUFFIX,
     STRICT_C,
     as_cells,
     assert_agrees,
     expected,
-    linked_case,
-    made_category,
-    made_classifier,
-    made_model,
     require,
     run,
     run_python_cells,
     run_workbooks,
 )
+from made_models import AWKWARD_LABELS, linked_case, made_category, made_classifier, made_model
 from samples import AWKWARD_NAMES, SINCOS_X, SINCOS_Y, table
 
 import descentlab as dl

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from consumers import AWKWARD_LABELS, linked_case, made_category, made_classifier, made_model, run
+from consumers import run
+from made_models import AWKWARD_LABELS, linked_case, made_category, made_classifier, made_model
 from samples import AWKWARD_NAMES
 
 from descentlab.data.variables import Variable

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from consumers import OCTAVE, STRICT_C, STRICT_FORTRAN, made_classifier, made_model, run
+from consumers import OCTAVE, STRICT_C, STRICT_FORTRAN, run
+from made_models import made_classifier, made_model
 
 import descentlab as dl
 from descentlab.data.variables import Variable

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from consumers import BY_SUFFIX, Result, assert_agrees, assert_close, expected, linked_case, made_category, made_model
+from consumers import BY_SUFFIX, Result, assert_agrees, assert_close, expected
+from made_models import linked_case, made_category, made_model
 
 from descentlab.data.variables import Variable
 from descentlab.export import c, elementwise, evaluate, excel_columns, fortran, latex, matlab, onnx, python

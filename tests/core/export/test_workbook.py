@@ -5,17 +5,8 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
-from consumers import (
-    FIRST_ROW,
-    as_cells,
-    assert_close,
-    calculated_sheets,
-    expected,
-    linked_case,
-    made_classifier,
-    made_model,
-    under,
-)
+from consumers import FIRST_ROW, as_cells, assert_close, calculated_sheets, expected, under
+from made_models import linked_case, made_classifier, made_model
 from samples import AWKWARD_NAMES
 
 from descentlab.data.variables import Variable

@@ -1,8 +1,6 @@
 """The cost surface, as contours or in relief, with the paths on it."""
 
-from PySide6.QtCore import QRectF, QTimer, Signal
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtCore import QTimer, Signal
 
 from descentlab.problems.equation.fit import EquationFit
 from descentlab.problems.function import Function
@@ -10,11 +8,9 @@ from descentlab.problems.problem import Problem
 from descentlab.project.project import Entry
 from descentlab.training.run import Run
 from descentlab.training.surface import largest_pair
-from descentlab_gui.plots.card import Plot
-from descentlab_gui.plots.colour_bar import ColourBar
 from descentlab_gui.plots.extent import aspect_of, users_extent
 from descentlab_gui.plots.marks import Picture, Points
-from descentlab_gui.plots.relief import Relief
+from descentlab_gui.plots.relief_plot import ReliefPlot
 from descentlab_gui.plots.unfolding import unfolded
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.pictures.diagram import DiagramCard
@@ -25,7 +21,6 @@ from descentlab_gui.views.training.surface_maker import ComputedSurface, Framing
 from descentlab_gui.views.training.surface_scene import EQUATION_MODES, FUNCTION_MODES, MODES, Scene
 from descentlab_gui.widgets.controls import Caption, Choice
 from descentlab_gui.widgets.layout import boxed, row
-from descentlab_gui.widgets.looks import named, styled
 
 # Points along each side of the surface: in its card, and when it fills the window or is that of a function.
 _GRID = 100
@@ -39,7 +34,7 @@ _OF_A_FIT = (
 _OF_A_FUNCTION = "Function", "The function's value over two of its variables. Drag to pan, scroll to zoom."
 
 
-class SurfacePlot(Plot):
+class SurfacePlot(ReliefPlot):
     filled = Signal(bool)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -72,9 +67,6 @@ class SurfacePlot(Plot):
         self.pairs = PairChooser(self._choose_weight)
         self.tools = PathTools(self._workspace, self.canvas)
         self.starters = self.tools.starters
-        self.in_relief = styled(named(QToolButton(), "3-D", "Show the surface in relief. Drag to turn it."), "small")
-        self.in_relief.setText("3-D")
-        self.in_relief.setCheckable(True)
         self.in_relief.toggled.connect(self._show_choices)
         self.fill = self.enlarge
         self.enlarged.connect(self._fill)
@@ -82,12 +74,7 @@ class SurfacePlot(Plot):
         self.add_control(self.in_relief)
 
     def _lay_out(self) -> None:
-        self.relief = named(Relief(), "Cost surface in relief")
-        self._bar = ColourBar()
         self.caption = Caption()
-        self.relief.hide()
-        self.body.addWidget(self.relief, 1)
-        self.body.addWidget(self._bar)
         self._choices = boxed(row(self.mode, (self.pairs, 1), gap=4, margin=2))
         self.rows.insertWidget(1, self._choices)
         self.rows.addWidget(self.tools)
@@ -159,19 +146,9 @@ class SurfacePlot(Plot):
             Picture([drawn.contours, *drawn.minima, *unfolded(marks, workspace.unfolded_to)], x_axis, y_axis, live=live)
         )
 
-    def reset_view(self) -> None:
-        self.relief.reset_view()
-        super().reset_view()
-
-    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        if self.in_relief.isChecked():
-            self.relief.paint_print(painter, rect)
-        else:
-            super().paint_print(painter, rect)
-
     def _show(self, picture: Picture) -> None:
         self.show_picture(picture)
-        self._bar.show_picture(picture)
+        self.colour_bar.show_picture(picture)
         self.relief.show_picture(picture)
 
     def _show_no_run(self) -> None:
@@ -254,8 +231,6 @@ class SurfacePlot(Plot):
             self._refresh_timer.start()
 
     def _show_choices(self, *details: object) -> None:
-        self.canvas.setVisible(not self.in_relief.isChecked())
-        self.relief.setVisible(self.in_relief.isChecked())
         self.refresh()
 
     def _fill(self, filling: bool) -> None:

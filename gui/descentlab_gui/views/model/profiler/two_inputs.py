@@ -5,9 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QToolButton
 
 from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
@@ -16,17 +13,14 @@ from descentlab.model.asking import brief_names, output_names, predicted
 from descentlab.model.model import Model
 from descentlab.model.profile import are_familiar, with_values
 from descentlab_gui.plots.axes import ticks
-from descentlab_gui.plots.card import Plot
-from descentlab_gui.plots.colour_bar import ColourBar
 from descentlab_gui.plots.marks import Axis, Heat, HeatRelief, Line, Picture, Points
-from descentlab_gui.plots.relief import Relief
+from descentlab_gui.plots.relief_plot import ReliefPlot
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.views.model.profiler.cells import rounded_for_a_drag
 from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.views.pictures.fit import axis_of, padded
 from descentlab_gui.widgets.controls import Choice
 from descentlab_gui.widgets.layout import row
-from descentlab_gui.widgets.looks import named, styled
 
 _SIDE = 71  # Points along each side of the grid.
 _SAMPLES = 12_000
@@ -54,7 +48,7 @@ class _Drawings(NamedTuple):
     relief: Picture
 
 
-class TwoInputs(Plot):
+class TwoInputs(ReliefPlot):
     def __init__(self, choose: Callable[[dict[int, float]], object]) -> None:
         super().__init__("Map", _ABOUT)
         self._choose = choose
@@ -68,17 +62,8 @@ class TwoInputs(Plot):
         self.across = Choice("Across", "The input along the bottom.", {}, lambda _: self._picked(self.up), width=6)
         self.up = Choice("Up", "The input up the side.", {}, lambda _: self._picked(self.across), width=6)
         self.of_class = Choice("Class", "The class whose probability is drawn.", {}, lambda _: self._ask(), width=8)
-        self.in_relief = styled(named(QToolButton(), "3-D", "Show the map in relief. Drag to turn it."), "small")
-        self.in_relief.setText("3-D")
-        self.in_relief.setCheckable(True)
-        self.in_relief.toggled.connect(self._switch)
         self.add_control(self.of_class)
         self.add_control(self.in_relief)
-        self.relief = named(Relief(), "Map in relief")
-        self.relief.hide()
-        self._bar = ColourBar()
-        self.body.addWidget(self.relief, 1)
-        self.body.addWidget(self._bar)
         self.rows.insertLayout(1, row((self.across, 1), (self.up, 1), gap=4, margin=2))
         self.canvas.clicked.connect(self._clicked)
 
@@ -106,16 +91,6 @@ class TwoInputs(Plot):
         self._values = values
         self._ask()
 
-    def reset_view(self) -> None:
-        self.relief.reset_view()
-        super().reset_view()
-
-    def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        if self.in_relief.isChecked():
-            self.relief.paint_print(painter, rect)
-        else:
-            super().paint_print(painter, rect)
-
     def _suggest(self, ranked: list[int]) -> None:
         if not self._is_picked:
             for choice, position in zip((self.across, self.up), ranked, strict=False):
@@ -128,9 +103,8 @@ class TwoInputs(Plot):
         self._ask()
 
     def _switch(self, is_relief: bool) -> None:
-        self.canvas.setVisible(not is_relief)
-        self.relief.setVisible(is_relief)
-        self._bar.setVisible(not is_relief)  # The relief has a scale of its own, and needs the room.
+        super()._switch(is_relief)
+        self.colour_bar.setVisible(not is_relief)  # The relief has a scale of its own, and needs the room.
 
     def _ask(self) -> None:
         """A map that is under way is finished first. Were it cancelled, none would arrive until a drag ended."""
@@ -147,7 +121,7 @@ class TwoInputs(Plot):
 
     def _show(self, drawings: _Drawings) -> None:
         self.show_picture(drawings.flat)
-        self._bar.show_picture(drawings.flat)
+        self.colour_bar.show_picture(drawings.flat)
         self.relief.show_picture(drawings.relief)
 
     def _clicked(self, x: float, y: float, mark: object) -> None:

@@ -16,7 +16,9 @@ from descentlab.model.rows.worked_out import with_followers
 from descentlab.model.rules import Sum
 
 _GRID = 2001
-_HALVINGS = 40  # From a step of the grid to the last digits of a number.
+# So many rounds of cutting into so many parts lead from a step of the grid to the last digits of a number.
+_ROUNDS = 8
+_PARTS = 32
 
 
 class Crossing(NamedTuple):
@@ -134,13 +136,14 @@ def _stretches(is_so: Mask) -> list[Indices]:
 
 
 def _border(test: Callable[[Floats], Mask], here: Floats, there: Floats) -> Floats:
-    """Where the test changes between each pair of values, by halving all the gaps at once."""
+    """Where the test changes between each pair of values, by narrowing all the gaps at once."""
     if not len(here):
         return here
-    side = test(here)
-    for _ in range(_HALVINGS):
-        middle = (here + there) / 2
-        is_same = test(middle) == side
-        here = np.where(is_same, middle, here)
-        there = np.where(is_same, there, middle)
+    pairs = np.arange(len(here))
+    for _ in range(_ROUNDS):
+        points = np.linspace(here, there, _PARTS + 1)
+        results = test(points[:-1].ravel()).reshape(_PARTS, -1)
+        last_alike = np.logical_and.accumulate(results == results[0]).sum(axis=0) - 1
+        here = points[last_alike, pairs]
+        there = points[last_alike + 1, pairs]
     return here

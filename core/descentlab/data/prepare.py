@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from descentlab.common.threads import one_blas_thread
 from descentlab.data.baseline.choosing import with_baseline, with_bounds
 from descentlab.data.care import care_at_first_sight, cared_for, needs_care, with_class_care
 from descentlab.data.dataset import Dataset
@@ -15,12 +16,13 @@ from descentlab.reading.table import Table
 
 
 def prepare(table: Table, recipe: Recipe) -> Dataset:
-    whole = describe(table, recipe, _usable_rows(table, recipe))
-    if recipe.classes:
-        return with_class_care(whole)
-    if recipe.series and not is_left_as_it_is(whole):
-        return with_bounds(whole) if recipe.baseline == "none" else with_baseline(whole)
-    return cared_for(whole, care_at_first_sight(whole)) if needs_care(whole) else whole
+    with one_blas_thread:
+        whole = describe(table, recipe, _usable_rows(table, recipe))
+        if recipe.classes:
+            return with_class_care(whole)
+        if recipe.series and not is_left_as_it_is(whole):
+            return with_bounds(whole) if recipe.baseline == "none" else with_baseline(whole)
+        return cared_for(whole, care_at_first_sight(whole)) if needs_care(whole) else whole
 
 
 def _usable_rows(table: Table, recipe: Recipe) -> Selection:

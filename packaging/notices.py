@@ -10,11 +10,13 @@ from importlib import metadata
 from pathlib import Path
 
 _LICENCE_FILE = re.compile(r"licen[sc]e|copying|notice|ofl", re.IGNORECASE)
-_COMMON_LICENCES = Path("/usr/share/common-licenses")
+# The texts that the wheels of Qt and of the fonts leave out.
+_LICENCES = Path(__file__).with_name("licences")
 _INTRODUCTION = """Descent Lab contains the following software by others.
 
-Qt and PySide6 are used under the GNU Lesser General Public License, version 3. They are separate libraries in
-_internal/PySide6, and you may replace them. Their source is at https://download.qt.io/official_releases/.
+Qt and PySide6 are Copyright (C) The Qt Company Ltd. and other contributors, and are used under the GNU Lesser General
+Public License, version 3. They are separate libraries in the program's PySide6 folder, and you may replace them.
+Their source is at https://download.qt.io/official_releases/. On Linux, Qt brings the ICU library with it.
 The formula font, STIX Two Math, is under the SIL Open Font License 1.1, and DejaVu Sans is under the
 Bitstream Vera licence. The yearly sunspot numbers are from
 NOAA's National Geophysical Data Center, and are in the public domain.
@@ -26,8 +28,8 @@ def write_notices(program: Path, work: Path) -> None:
     modules = {entry[0].partition(".")[0] for entry in ast.literal_eval((work / "PYZ-00.toc").read_text("utf-8"))[1]}
     owners = metadata.packages_distributions()
     names = {name for module in [*modules, "PyInstaller"] for name in owners.get(module, [])} - {"descentlab"}
-    python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)]
-    sections = {f"Python {sys.version.split()[0]}": "".join(_text(folder / "LICENSE.txt") for folder in python)}
+    python = [*Path(sysconfig.get_path("stdlib")).glob("LICENSE*"), *Path(sys.base_prefix).glob("LICENSE*")]
+    sections = {f"Python {sys.version.split()[0]}": "".join(map(_text, python))}
     for distribution in map(metadata.distribution, sorted(names, key=str.lower)):
         about = distribution.metadata
         files = [
@@ -40,8 +42,8 @@ def write_notices(program: Path, work: Path) -> None:
         sections[f"{distribution.name} {distribution.version}"] = "\n\n".join(texts)
     for package in _system_packages(program):
         sections[f"{package} (Debian or Ubuntu package)"] = _text(Path("/usr/share/doc") / package / "copyright")
-    for name in ("LGPL-3", "LGPL-2.1", "GPL-3", "Apache-2.0"):
-        sections[name] = _text(_COMMON_LICENCES / name) or f"See https://spdx.org/licenses/ for the text of {name}."
+    for path in sorted(_LICENCES.glob("*.txt")):
+        sections[path.stem] = _text(path)
     body = "".join(f"\n{'=' * 78}\n{title}\n{'=' * 78}\n{text.strip()}\n" for title, text in sections.items())
     (program / "THIRD-PARTY-NOTICES.txt").write_text(_INTRODUCTION + body, encoding="utf-8")
 

@@ -134,8 +134,17 @@ def install(extras: set[str]) -> None:
     if not (stamp.exists() and PYTHON.exists()):
         run(sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT))
     run(str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(sorted(extras))}]")
+    for paths in ENVIRONMENT.glob("**/site-packages/*descentlab*.pth"):
+        spell_in_ascii(paths)
     run(str(PYTHON), "-m", "compileall", "-q", *(str(ROOT / folder) for folder in ("core", "gui", "resources")))
     stamp.write_text(" ".join([*installed, *extras]))
+
+
+def spell_in_ascii(paths: Path) -> None:
+    """A .pth file is written in UTF-8, but Python 3.11 reads it in Windows' code page, and so misreads José."""
+    folders = paths.read_text(encoding="utf-8")
+    if not folders.isascii():
+        paths.write_text(f"import sys; sys.path += {folders.splitlines()!a}\n", encoding="ascii")
 
 
 def run(*command: str) -> None:

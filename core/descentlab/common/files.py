@@ -63,7 +63,7 @@ def _is_read_only(path: Path) -> bool:
 
 
 def _can_be_made_again(path: Path) -> bool:
-    with path.open("rb") as file:
+    with hinting_to_close(), path.open("rb") as file:
         start = file.read(_START_BYTES)
         file.seek(max(file.seek(0, os.SEEK_END) - len(_OWN_END), 0))
         return not start or _OWN_START.search(start) is not None or file.read() == _OWN_END
@@ -89,13 +89,25 @@ def write_atomically(path: str | Path) -> Iterator[BinaryIO]:
             if sys.platform != "win32":
                 partial.replace(target)  # While it is still locked.
         if sys.platform == "win32":
-            partial.replace(target)
+            with hinting_to_close():
+                partial.replace(target)
     except OSError as error:
         error.filename = str(path)
         raise
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def hinting_to_close() -> Iterator[None]:
+    """Windows says only "Access is denied" of a file that another program holds open."""
+    try:
+        yield
+    except PermissionError as error:
+        if sys.platform == "win32":
+            error.strerror = f"{error.strerror}. If it is open in Excel or another program, close it and try again"
+        raise
 
 
 def remove_abandoned(folder: Path) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from descentlab.common.arrays import Indices
 from descentlab.common.errors import DataError
+from descentlab.common.files import hinting_to_close
 from descentlab.reading.encodings import ASSUMED, checked_encoding, preview, previews, sample_of, title_of
 from descentlab.reading.limits import check_bytes, check_cells
 from descentlab.reading.notes import Notes, quoted
@@ -97,7 +98,8 @@ def load(path: Path) -> bytes:
         if path.is_dir():
             raise DataError(f"{path} is a folder. Choose a file in it.")
         check_bytes(path.stat().st_size, "The file")
-        return path.read_bytes()
+        with hinting_to_close():
+            return path.read_bytes()
     except FileNotFoundError:
         raise DataError(f"There is no file {path}.") from None
     except OSError as error:

@@ -3,9 +3,11 @@
 Its own threads slow small products, fight with ours on large ones, and make results depend on their number.
 """
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Sequence
-from threading import Lock
+from threading import Lock, local
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,28 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_ACCELERATE = "/System/Library/Frameworks/Accelerate.framework/Accelerate"
+_BLAS_THREADING_SINGLE_THREADED = 1
+
+
+class _AccelerateHold(local):
+    """numpy uses Apple's library on a Mac, and threadpoolctl does not know it. Each thread has its own setting."""
+
+    def __init__(self, library: Any) -> None:
+        self._library = library
+        self._settings_before: list[int] = []
+
+    def take(self) -> None:
+        self._settings_before.append(self._library.BLASGetThreading())
+        self._library.BLASSetThreading(_BLAS_THREADING_SINGLE_THREADED)
+
+    def release(self) -> None:
+        self._library.BLASSetThreading(self._settings_before.pop())
+
+
+def _accelerate_hold() -> _AccelerateHold | None:
+    library = ctypes.CDLL(_ACCELERATE) if sys.platform == "darwin" else None
+    return _AccelerateHold(library) if hasattr(library, "BLASSetThreading") else None  # It came with macOS 15.
 
 
 class _OneThread:
@@ -24,6 +48,7 @@ class _OneThread:
         self._users = 0
         self._libraries: list[Any] | None = None
         self._threads_before: dict[Any, int] = {}
+        self._accelerate = _accelerate_hold()
 
     def __enter__(self) -> None:
         with self._lock:
@@ -37,8 +62,12 @@ class _OneThread:
                     self._threads_before.setdefault(library, threads)
                     _set_threads(library, 1)
             self._users += 1
+        if self._accelerate:
+            self._accelerate.take()
 
     def __exit__(self, *details: object) -> None:
+        if self._accelerate:
+            self._accelerate.release()
         with self._lock:
             self._users -= 1
             while self._threads_before and not self._users:

@@ -1,10 +1,10 @@
 """Rows of text cells, whether they come from a text file or a sheet."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from fastnumbers import try_array
 from numpy.typing import NDArray
 
 from descentlab.reading.notes import Notes
@@ -42,9 +42,20 @@ class Batch:
 
 def plain_numbers(cells: list[str]) -> NDArray[np.float64]:
     """The cells that are numbers as a program writes them, and NaN for the rest."""
+    if sys.version_info >= (3, 15):  # fastnumbers is five times as fast, but has no wheels there.
+        return np.fromiter(map(_plain_number, cells), float, len(cells))
+    from fastnumbers import try_array
+
     numbers = np.empty(len(cells))
     try_array(cells, numbers, on_fail=np.nan)
     return numbers
+
+
+def _plain_number(cell: str) -> float:
+    try:
+        return np.nan if "_" in cell else float(cell)  # To Python, the label 1_2 is twelve.
+    except ValueError:
+        return np.nan
 
 
 class Grid:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mac_app
 from notices import write_notices
 
 from descentlab import __version__
@@ -36,6 +37,11 @@ def main() -> None:
         ],
         check=True,
     )
+    if sys.platform == "darwin":
+        # The application holds a copy of everything. The notices go beside it, since a change would break its seal.
+        shutil.rmtree(PROGRAM)
+        PROGRAM.mkdir()
+        (DIST / mac_app.NAME).rename(PROGRAM / mac_app.NAME)
     write_notices(PROGRAM, WORK / "descentlab")
     (PROGRAM / "VERSION").write_text(f"{__version__}\n")
     if sys.platform == "linux":

@@ -47,4 +47,9 @@ kept = [
     # On Linux each library finds its neighbours without the links that PyInstaller adds.
     if not (UNUSED_FILES.search(name) or (kind == "SYMLINK" and sys.platform == "linux"))
 ]
-COLLECT(*programs, kept, name="descentlab")
+folder = COLLECT(*programs, kept, name="descentlab")
+if sys.platform == "darwin":
+    sys.path.insert(0, str(HERE))
+    import mac_app
+
+    BUNDLE(folder, name=mac_app.NAME, icon=icon, bundle_identifier=mac_app.IDENTIFIER, info_plist=mac_app.info_plist())

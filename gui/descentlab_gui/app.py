@@ -28,16 +28,16 @@ def main() -> int:
 
     # isort: split
     from PySide6.QtCore import Qt, QTimer
-    from PySide6.QtWidgets import QApplication
 
     from descentlab_gui.widgets.restyling import sheet_lifted
+    from descentlab_gui.window.desktop import Application
     from descentlab_gui.window.failures import Failures
     from descentlab_gui.window.main_window import MainWindow
     from descentlab_gui.window.warming import Warming
 
     if arguments.example not in (None, *EXAMPLES):
         parser.error(f"there is no example {arguments.example!r}; choose from {', '.join(EXAMPLES)}")
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv)  # Or else macOS would hand over the file a second time.
     configure_process()
     with sheet_lifted(application):
         window = MainWindow()
@@ -50,6 +50,7 @@ def main() -> int:
     window.offer_unsaved_work()
     window.show()
     Warming(window)
+    application.file_opened.connect(window.documents.open)
     if arguments.file:
         window.documents.open(arguments.file)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -64,6 +65,7 @@ def configure_process() -> None:
     from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
 
     from descentlab_gui.widgets import theme
+    from descentlab_gui.window.desktop import switch_threads_often
     from descentlab_gui.window.presenting import use_remembered_scale
 
     QGuiApplication.setOrganizationName("descentlab")
@@ -80,8 +82,7 @@ def configure_process() -> None:
     QGuiApplication.styleHints().colorSchemeChanged.connect(
         lambda: theme.apply(str(QSettings().value("theme", "system")))
     )
-    # At the default of 5 ms, a training thread keeps the window waiting at each of its calls into Qt.
-    sys.setswitchinterval(0.0002)
+    switch_threads_often()
     # A collection that a worker thread set off could destroy Qt objects there, which crashes.
     gc.disable()
     collector = QTimer(QGuiApplication.instance(), interval=1000)

@@ -16,6 +16,7 @@ from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.controls import Choice
 from descentlab_gui.widgets.looks import label, styled
 from descentlab_gui.widgets.wording import tip, unmarked
+from descentlab_gui.window.desktop import shortcuts
 from descentlab_gui.window.presenting import Presenting
 
 if TYPE_CHECKING:
@@ -76,12 +77,13 @@ class Commands(QObject):
         self, menu: QMenu, text: str, keys: str, run: Callable[[], object], icon: str = "", explanation: str = ""
     ) -> QAction:
         action = menu.addAction(text)
-        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        action.setShortcuts(shortcuts(keys))
         action.triggered.connect(lambda: run())
         if icon:
             self._icons[action] = icon
             action.setIconVisibleInMenu(False)
-            action.setToolTip(tip(f"{explanation} ({keys.split()[0]})"))
+            key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(tip(f"{explanation} ({key})"))
         return action
 
     def _settled(self, run: Callable[[], object]) -> Callable[[], object]:
@@ -150,7 +152,7 @@ class Commands(QObject):
         long_tasks = self._long_tasks
         settled = self._settled
         self.train = self._add(
-            menu, "&Train", "F5", settled(self._train), "train", "Start a new run with the settings in Setup."
+            menu, "&Train", "F5 Ctrl+T", settled(self._train), "train", "Start a new run with the settings in Setup."
         )
         self.pause = self._add(menu, "&Pause", "F6", workspace.runner.pause, "pause", "Hold the run where it is.")
         self.step = self._add(menu, "One &epoch", "F7", settled(self._step), "step", "Take one epoch, and pause.")
@@ -165,7 +167,7 @@ class Commands(QObject):
         self.stop = self._add(
             menu,
             "&Stop",
-            "Shift+F5",
+            "Shift+F5 Ctrl+.",
             self._stop,
             "stop",
             "End the run, race or search, and keep what it has found.",
@@ -174,7 +176,12 @@ class Commands(QObject):
         menu.addSeparator()
         self.race = self._add(menu, "Run &race", "Ctrl+R", long_tasks.race)
         self.autofit = self._add(
-            menu, "&Auto-fit", "F9", long_tasks.autofit, "autofit", "Search for the best model of this data."
+            menu,
+            "&Auto-fit",
+            "F9 Ctrl+Shift+T",
+            long_tasks.autofit,
+            "autofit",
+            "Search for the best model of this data.",
         )
         self.equation = self._add(menu, "Fit an e&quation", "", partial(use_equation, self._workspace))
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from driving import coloured, pause, pixels, until
-from PySide6.QtCore import QMimeData, QPointF, Qt, QThread, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 from samples import SINCOS_X, SINCOS_Y, write_plant
@@ -144,7 +144,7 @@ def test_a_dropped_sunspot_file_trains_as_a_series(lab):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(FOLDER / "datasets" / "sunspots.csv")])
     how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(lab.window, QDragEnterEvent(QPointF(5, 5), *how))
+    QApplication.sendEvent(lab.window, QDragEnterEvent(QPoint(5, 5), *how))
     QApplication.sendEvent(lab.window, QDropEvent(QPointF(5, 5), *how))
     lab.settle()
     lab.type("Lags", "9")

@@ -1,6 +1,6 @@
 """The standalone program in a real window, on this system and in a Debian root that has nothing else.
 
-These need Linux with Xvfb, xdotool and openbox, and `packaging/start.py --build` to have run.
+These need Linux with Xvfb, xdotool, openbox and Weston, and `packaging/start.py --build` to have run.
 """
 
 import csv
@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 from PIL import Image
-from real_window import PROGRAM, ROOT, User, inside, until
+from real_window import PROGRAM, ROOT, User, inside, running, until
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +124,19 @@ def test_the_program_fits_an_equation(user):
     user.runs("equation", "decay.csv", "a*exp(-b*x)", "-o", "decay.dlmodel")
     predicted = column(user.runs("predict", "decay.dlmodel", "decay.csv"), "Predicted")
     assert list(map(float, predicted)) == pytest.approx(3 * np.exp(-0.5 * doses), rel=1e-4)
+
+
+def test_the_program_opens_a_table_on_wayland_with_no_x_server(tmp_path):
+    write_table(tmp_path / "squares.csv", ["x", "y"], [(x, x * x) for x in range(20)])
+    user = User("", tmp_path, [PROGRAM / "descentlab"])
+    user.environment |= {"XDG_RUNTIME_DIR": str(tmp_path), "WAYLAND_DISPLAY": "screen", "QT_QPA_PLATFORM": "wayland"}
+    how = {"cwd": tmp_path, "env": user.environment, "stderr": subprocess.PIPE}
+    with running("weston", "--backend=headless-backend.so", "--socket=screen", **how):
+        until((tmp_path / "screen").exists)
+        with running(*user.window, "squares.csv", **how) as window:
+            until(lambda: window.poll() is not None or user.kept()["sources"])
+            window.terminate()
+            assert (window.wait(30), window.stderr.read()) == (0, b"")
 
 
 def test_the_program_is_small_and_complete():

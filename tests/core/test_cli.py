@@ -22,7 +22,7 @@ def test_fit_predict_and_export(plant, capsys):
     table = dl.read_table(plant)
     assert printed == dl.autofit(dl.prepare(table), small=True).predict(table).tolist()
     assert main(["export", "plant.dlmodel", "a.c", "a.xlsx"]) == 0
-    assert "void predict" in plant.with_name("a.c").read_text()
+    assert "void predict" in plant.with_name("a.c").read_text(encoding="utf-8")
 
 
 def test_rows_are_excluded_by_their_lines(capsys):

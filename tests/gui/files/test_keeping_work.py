@@ -185,7 +185,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_loses_nothing(lab, monkeypa
         lab.press("F5")
     lab.click("Copy details")
     assert "ZeroDivisionError" in QGuiApplication.clipboard().text()
-    assert "Traceback" in (lab.home / LOG_NAME).read_text()
+    assert "Traceback" in (lab.home / LOG_NAME).read_text(encoding="utf-8")
     lab.press("F5")
     assert lab.runs[2].sse == lab.runs[0].sse
 

@@ -50,7 +50,7 @@ def test_from_a_teachers_guide_to_a_students_report(lab, tmp_path):
         path = lab.will_choose(tmp_path / name)
         lab.click("Save hand-out…")
         assert not re.search(b"SECRET|round bowl", path.read_bytes())
-    assert (tmp_path / "page.html").read_text().count('class="box"') == 4
+    assert (tmp_path / "page.html").read_text(encoding="utf-8").count('class="box"') == 4
 
     lab.open_file(path)
     assert not any(section.toggle.isVisible() for section in lab.window.help_panel.guide.sections)
@@ -71,7 +71,7 @@ def test_from_a_teachers_guide_to_a_students_report(lab, tmp_path):
     report = lab.will_choose(tmp_path / "report.html")
     lab.press("Ctrl+P")
     parts = ["A &amp; B", "Not answered", "Yes: &lt;i&gt;always", b64encode(error.png).decode(), "It stalls"]
-    places = [report.read_text().index(part) for part in [*parts, b64encode(fit.png).decode()]]
+    places = [report.read_text(encoding="utf-8").index(part) for part in [*parts, b64encode(fit.png).decode()]]
     assert places == sorted(places)
 
 

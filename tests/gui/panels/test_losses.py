@@ -41,8 +41,8 @@ def test_huber_is_chosen_in_setup_and_named_beside_its_run(lab, tmp_path):
     report = lab.will_choose(tmp_path / "report.html")
     lab.window.commands.report.trigger()
     until(report.exists)
-    assert "leave out 10 wild rows" in report.read_text()
-    assert "Data 2" not in report.read_text()
+    assert "leave out 10 wild rows" in report.read_text(encoding="utf-8")
+    assert "Data 2" not in report.read_text(encoding="utf-8")
 
 
 def test_a_column_becomes_the_rows_weights(lab, tmp_path):

@@ -55,7 +55,7 @@ def test_the_worst_row_is_found_excluded_and_the_two_models_are_compared_and_rep
     report = lab.will_choose(tmp_path / "report.html")
     lab.click("Report…")
     until(report.exists)
-    text = report.read_text()
+    text = report.read_text(encoding="utf-8")
     wanted = "Summary", "in cross-validation over 79 rows", "by hand: line 12", "Beside the", "Valid range", "iron and"
     assert [words for words in wanted if words not in text] == []
     assert "Gradient norm" not in text

@@ -69,7 +69,7 @@ def test_a_threshold_is_dragged_typed_undone_and_goes_wherever_the_model_goes(la
     report = lab.will_choose(tmp_path / "report.html")
     lab.click("Report…")
     until(report.exists)
-    text = report.read_text()
+    text = report.read_text(encoding="utf-8")
     assert "“&lt;b&gt;faulty” from a probability of 0.1" in text
     lab.tab(view.tabs, "Predict")
     predict = view.page("Predict")

@@ -63,7 +63,7 @@ def test_a_report_has_units_true_extremes_and_says_what_it_leaves_out(lab, tmp_p
     path = lab.will_choose(tmp_path / "hill.html")
     lab.click("Report…")
     until(path.exists)
-    text = path.read_text()
+    text = path.read_text(encoding="utf-8")
     assert "<td>Age (day)</td><td>Input</td><td>day</td>" in text
     assert "It leaves out 1 excluded row (line 5)." in text
     assert "only for the 12 most important of the 13 inputs" in text

@@ -84,7 +84,7 @@ def test_a_late_step_of_the_simplex_is_told_apart():
 def test_a_functions_report(valley, tmp_path):
     path = valley.will_choose(tmp_path / "report.html")
     valley.press("Ctrl+P")
-    assert "Held-out" not in path.read_text()
+    assert "Held-out" not in path.read_text(encoding="utf-8")
     landscape = dl.minimise("0.5*(x^2)", {"x": 1}).problem.landscape
     assert Source.of_function(landscape).stem == "0.5*(x^2)"
 

@@ -4,6 +4,7 @@ Each command imports what it needs when it runs, so that none waits for the impo
 """
 
 import argparse
+import errno
 import io
 import sys
 from collections.abc import Sequence
@@ -40,13 +41,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{error} Choose another name, or add --force to replace it.")
     except InputError as error:
         return _fail(*with_answers(error))
-    except BrokenPipeError:
-        return _DONE  # A reader such as `head` has had all that it wants.
     except OSError as error:
+        if _is_closed_pipe(error):
+            return _DONE  # A reader such as `head` has had all that it wants.
         return _fail(f"{error.filename or 'The output'}: {error.strerror}.")
     except KeyboardInterrupt:
         return _INTERRUPTED
     return _DONE
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument."""
+    return error.errno == errno.EPIPE or (
+        sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    )
 
 
 def _fail(message: str, *details: str) -> int:

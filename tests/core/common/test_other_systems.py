@@ -5,6 +5,7 @@ import os
 import plistlib
 import runpy
 import site
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -42,6 +43,26 @@ def test_reading_a_file_that_is_held_unshared_says_to_close_it(tmp_path, capsys)
     _winapi.CloseHandle(handle)
     assert code == 1
     assert capsys.readouterr().err.rstrip().endswith(HINT)
+
+
+def test_the_command_line_ends_quietly_when_its_reader_has_had_enough(tmp_path):
+    table = str(write_plant(tmp_path / "plant.csv"))
+    model = str(tmp_path / "plant.dlmodel")
+    assert main(["fit", table, "--max-epochs", "1", "-o", model]) == 0
+    write_plant(tmp_path / "plant.csv", 3000)  # More than a pipe holds.
+    command = [
+        sys.executable,
+        "-c",
+        "from descentlab.cli import main; raise SystemExit(main())",
+        "predict",
+        model,
+        table,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"Predicted Yield" in process.stdout.readline()
+        process.stdout.close()
+        errors = process.stderr.read()
+    assert process.returncode == 0, errors
 
 
 def test_an_install_under_an_accented_folder_is_found_in_any_code_page(tmp_path, monkeypatch):

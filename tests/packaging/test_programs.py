@@ -108,7 +108,7 @@ def test_the_program_forecasts(user):
     measured = sales[:72] + np.random.default_rng(0).normal(0, 0.5, 72)
     write_table(user.home / "shop.csv", ["Month", "Sales"], zip(months[:72], measured.round(1), strict=True))
     user.autofits("shop.csv").save(user.home / "shop.dlmodel")
-    forecast = column(user.runs("predict", "shop.dlmodel", "--steps", "12"), "Forecast")
+    forecast = column(user.runs("predict", "shop.dlmodel", "--steps", "12"), "Sales")
     assert list(map(float, forecast)) == pytest.approx(sales[72:], abs=5)
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Sets Descent Lab up in its own environment, then opens the window, runs the tests or builds the program.
 
-It needs only Python 3.11 or later. Arguments that it does not know are passed on.
+It needs only Python 3.11 to 3.15. Arguments that it does not know are passed on.
 """
 
 import argparse
@@ -41,8 +41,8 @@ WITH_A_SCREEN = {
 
 
 def main() -> int:
-    if sys.hexversion < 0x030B0000:
-        sys.exit(f"Descent Lab needs Python 3.11 or later; this is {sys.version.split()[0]}.")
+    if not 0x030B0000 <= sys.hexversion < 0x03100000:  # Our versions of PySide6 support none later.
+        sys.exit(f"Descent Lab needs Python 3.11 to 3.15; this is {sys.version.split()[0]}.")
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--test", action="store_true", help="run the tests; no screen is needed")

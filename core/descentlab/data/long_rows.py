@@ -86,7 +86,7 @@ def _is_clock_change(repeated: Indices, grid: Indices, times: NDArray[Any]) -> b
 def gathered(values: NDArray[Any], rows: Indices) -> NDArray[Any]:
     """The values in these rows, with a missing one for NO_ROW."""
     taken = values[rows].astype(float) if values.dtype.kind in "iub" else values[rows]
-    blanks = {"f": np.nan, "M": np.datetime64("NaT"), "m": np.timedelta64("NaT")}
+    blanks = {"f": np.nan, "M": "NaT", "m": "NaT"}
     taken[rows == NO_ROW] = blanks.get(taken.dtype.kind, "")
     return taken
 

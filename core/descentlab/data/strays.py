@@ -32,6 +32,7 @@ _FEWEST_NEIGHBOURS = 2
 # The first, the middle or the last working day of a month moves by a few days, which may also shorten a step.
 DRIFT_IN_DAYS = 5
 SHORTEST_MONTH_IN_DAYS = 25
+_A_DAY = np.timedelta64(1, "D")
 # A series is one of business days if it has a row on at most this share of the Saturdays and Sundays that it spans.
 _MOST_WEEKEND_DAYS = 0.2
 _HOUR = np.timedelta64(1, "h")
@@ -52,7 +53,7 @@ def ways_to_thin(times: NDArray[Any], measured: Mask) -> Iterator[Indices]:
 def day_of_month(days: NDArray[np.datetime64]) -> NDArray[np.int64]:
     """The last day of any month counts as the 31st."""
     months = days.astype("M8[M]")
-    is_month_end = (days + 1).astype("M8[M]") > months
+    is_month_end = (days + _A_DAY).astype("M8[M]") > months
     return np.where(is_month_end, 31, (days - months).astype(np.int64) + 1)
 
 
@@ -127,9 +128,9 @@ def _on_whole_positions(positions: Floats, measured: Mask, tolerance: float) -> 
 def _without_odd_weekends(times: NDArray[Any]) -> Mask:
     days = times.astype("M8[D]")
     is_weekday = np.is_busday(days)
-    weekend_days = np.busday_count(days[0], days[-1] + 1, weekmask="Sat Sun")
+    weekend_days = np.busday_count(days[0], days[-1] + _A_DAY, weekmask="Sat Sun")
     # Long gaps would make any daily series look as if it lacked its weekends.
-    weekdays = np.busday_count(days[0], days[-1] + 1)
+    weekdays = np.busday_count(days[0], days[-1] + _A_DAY)
     is_of_business_days = (~is_weekday).sum() * weekdays <= _MOST_WEEKEND_DAYS * weekend_days * is_weekday.sum()
     return is_weekday if is_of_business_days else np.ones(len(days), bool)
 

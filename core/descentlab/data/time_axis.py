@@ -107,7 +107,8 @@ class TimeStep:
             times = np.busday_offset(day, ahead.astype(np.int64), roll="backward")
         else:
             months = start.astype("M8[M]") + ahead.astype("m8[M]")
-            times = np.minimum(months.astype("M8[D]") + (self.day - 1), (months + 1).astype("M8[D]") - 1)
+            last_days = (months + np.timedelta64(1, "M")) - np.timedelta64(1, "D")
+            times = np.minimum(months + np.timedelta64(self.day - 1, "D"), last_days)
         return np.asarray(times + (start - day))
 
 

@@ -43,5 +43,5 @@ def calendar_days(year: Any, month: Any, day: Any) -> NDArray[np.datetime64]:
     months = np.maximum(months - low, 0)
     starts = (np.arange(months.max(initial=0) + 2) + (low - 1970 * 12)).astype("M8[M]").astype("M8[D]")
     days: NDArray[np.datetime64] = starts[months] + np.where(valid, day - 1, 0).astype("m8[D]")
-    days[~valid | (days >= starts[months + 1]) | (day % 1 != 0)] = np.datetime64("NaT")
+    days[~valid | (days >= starts[months + 1]) | (day % 1 != 0)] = np.datetime64("NaT", "D")
     return days

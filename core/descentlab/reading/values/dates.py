@@ -230,7 +230,7 @@ def _times(parts: NDArray[Any], order: str) -> NDArray[np.datetime64]:
         year[short] = _full_years(year[short])
     days = calendar_days(year, month, day)
     days[parts["form"] == _CLOCK] = np.datetime64(0, "D")
-    days[(parts["form"] == _UNREAD) | (parts["microseconds"] < 0)] = np.datetime64("NaT")
+    days[(parts["form"] == _UNREAD) | (parts["microseconds"] < 0)] = np.datetime64("NaT", "D")
     times: NDArray[np.datetime64] = days + parts["microseconds"].astype("m8[us]")
     return times
 

@@ -30,7 +30,9 @@ _NEAR_ZERO = 0.2  # As a share of the largest value.
 # rows, that is about 1 / (k n). The margins are such that no more than this share of new rows are beyond any.
 _SHARE_BEYOND = 0.015
 _MOST_ROWS_IN_A_MARGIN = 0.3  # As a share of the rows.
-_WIDEST_MARGIN = 0.3  # As a share of the range.
+# As shares of the range. A lone input is mostly set by hand, as a calibration's standards are, and not drawn by chance.
+_WIDEST_MARGIN = 0.3
+_WIDEST_MARGIN_ALONE = 0.05
 
 
 def with_natural_bounds(target: Variable, known: Floats, sets: float = np.inf, is_series: bool = False) -> Variable:
@@ -70,18 +72,17 @@ def with_margins(inputs: tuple[Variable, ...], raw: Floats, rows: Indices) -> tu
     """`rows` has one training row of each set of repeats."""
     ends = 2 * sum(not variable.categories for variable in inputs)
     last = min(ceil(ends / (_SHARE_BEYOND * len(rows))), ceil(_MOST_ROWS_IN_A_MARGIN * len(rows)))
-    return (
-        tuple(_with_margins(v, values, last) for v, values in zip(inputs, raw[rows].T, strict=True))
-        if last > 1
-        else inputs
-    )
+    if last <= 1:
+        return inputs
+    share = _WIDEST_MARGIN if ends > 2 else _WIDEST_MARGIN_ALONE
+    return tuple(_with_margins(v, values, last, share) for v, values in zip(inputs, raw[rows].T, strict=True))
 
 
-def _with_margins(variable: Variable, values: Floats, last: int) -> Variable:
+def _with_margins(variable: Variable, values: Floats, last: int, widest_share: float) -> Variable:
     known = np.sort(values[~np.isnan(values)])
     if variable.categories or len(known) < 2 * last:
         return variable
-    widest = _WIDEST_MARGIN * (variable.high - variable.low)
+    widest = widest_share * (variable.high - variable.low)
     below = min(float(known[last - 1]) - variable.low, widest)
     above = min(variable.high - float(known[-last]), widest)
     # A negative value is never usual for an input that had none.

@@ -103,3 +103,9 @@ def test_a_value_just_out_of_range_does_not_hide_an_unfamiliar_combination():
     assert predict_table(model, rows).table["Warning"].values.tolist() == expected
     assert [doubts_about(model, raw[None]) for raw in model.raw(rows)] == expected
     assert model.flags(rows).tolist() == [1, 1]
+
+
+def test_a_calibration_warns_soon_beyond_its_standards():
+    x = np.linspace(80, 760, 14)
+    model = dl.fit_equation("line", x, 0.1 * x + np.sin(x))
+    assert model.outside_range([0, 80, 770, 850]).tolist() == [True, False, False, True]

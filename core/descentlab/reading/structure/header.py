@@ -7,32 +7,21 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from descentlab.reading.grid import Grid, Row
+from descentlab.reading.structure.lining_up import are_units, as_names, count_filled
 from descentlab.reading.structure.listed_names import listed_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
-from descentlab.reading.text.aligned import names_by_position
 from descentlab.reading.values.cells import is_comment, look_of, written_number
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|(?!.*\w\w\)?\S* [(\[]).*[/°%^²³].*|units?:?|-+|1|deg(rees?)?[ _]?[a-z]?|(yy|dd|hh|mm)[-:. ymdhs]*"
-    r"|[kmcµμunhdg]?(m|g|s|l|v|a|w|wh|j|n|pa|hz|bar|mol|ohms?|ω|k|c|f|t|h|b)[23]?|pp[mbt]v?|rpm|psi|ft|in|lbs?"
-    r"|mph|kts?|min|sec(onds?)?|hrs?|hours?|days?|yrs?|years?|rad|volts?|met(er|re)s?|usd|eur|gbp|[$€£]"
-    r"|percent|count|nm|ts|rn|utc|text|date|sequence|#",
-    re.IGNORECASE,
-)
 # A line such as [Data] or ***End of header*** parts the settings from the table.
 _MARKER = re.compile(r"\[[^\[\]]{4,}\]|[-*>=]{2,}.*\w.*[-*<=]{2,}")
-_ALIGNED_NAMES = re.compile(r"(?=.*  )[^=:]+")
 _SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|(##)?\w+( \w+)? ?=)")
 # This many lines of a key and a value show that one more like them is no row of names.
 _FEWEST_SETTINGS = 3
 _LONGEST_SYMBOL = 3
 # A header has names, units and a line or two of codes or groups.
 _MOST_HEADER_ROWS = 4
-# This many rows of data show where the columns stand on the line, and whether they resemble a first row of numbers.
-_ROWS_THAT_SHOW_POSITIONS = 30
+# This many rows of data show whether they resemble a first row of numbers.
 _ROWS_COMPARED = 20
-# Only the start of a cell is matched, so that the pattern of units never runs over a paragraph.
-_LONGEST_UNIT = 40
 # Numbers in this range may be years that name columns.
 _FIRST_YEAR = 1800
 _LAST_YEAR = 2100
@@ -92,19 +81,19 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
 
 def _is_plain(names: Row, grid: Grid, profile: Profile) -> bool:
     """Whether a row names every column, and is no setting or bracketed remark."""
-    is_full = _filled(names) >= profile.filled and not profile.fit(names.cells).values
+    is_full = count_filled(names) >= profile.filled and not profile.fit(names.cells).values
     return is_full and not _SETTING_OR_REMARK.match(grid.text(names.line))
 
 
 def _is_a_setting(header: Header, above: list[Row], nearest: Row, width: int) -> bool:
     """Whether the names are only the last key with its value, above a line that announces the data."""
     names = header.names
-    if _filled(names) == 1 and names.line != nearest.line and header.units is None:
-        return _filled(nearest) == 1 and len(nearest.cells) < width
-    earlier = [row for row in above if row.line < names.line and _filled(row) == KEY_AND_VALUE]
-    is_among_settings = _filled(names) == KEY_AND_VALUE and len(earlier) >= _FEWEST_SETTINGS
+    if count_filled(names) == 1 and names.line != nearest.line and header.units is None:
+        return count_filled(nearest) == 1 and len(nearest.cells) < width
+    earlier = [row for row in above if row.line < names.line and count_filled(row) == KEY_AND_VALUE]
+    is_among_settings = count_filled(names) == KEY_AND_VALUE and len(earlier) >= _FEWEST_SETTINGS
     has_a_value = any(look_of(cell) in ("number", "date") for cell in names.cells)
-    return is_among_settings and has_a_value and header.units is None and _filled(nearest) == 1
+    return is_among_settings and has_a_value and header.units is None and count_filled(nearest) == 1
 
 
 def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> Header | None:
@@ -126,7 +115,7 @@ def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
     # Lines of a key and a value are as full as the names of two columns, and stand above them.
     in_order = reversed(candidates) if units or not uncommented or profile.filled <= KEY_AND_VALUE else candidates
     # The fullest row has the names. Among equals, it is the one with the fewest values, and then the first in order.
-    names = max(in_order, key=lambda row: (min(_filled(row), profile.width), -profile.fit(row.cells).values))
+    names = max(in_order, key=lambda row: (min(count_filled(row), profile.width), -profile.fit(row.cells).values))
     return Header(names, units, _row_of_groups(block, names))
 
 
@@ -138,7 +127,7 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
             if block:
                 break
             continue
-        if profile.filled > 1 and _filled(row) == 1 and _MARKER.fullmatch("".join(row.cells).strip()):
+        if profile.filled > 1 and count_filled(row) == 1 and _MARKER.fullmatch("".join(row.cells).strip()):
             if block:
                 break
             continue
@@ -151,13 +140,13 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
 
 def _row_of_units(block: list[Row], candidates: list[Row], profile: Profile) -> Row | None:
     for previous, row in pairwise(block):
-        is_under_names = previous in candidates and _filled(previous) >= _filled(row)
+        is_under_names = previous in candidates and count_filled(previous) >= count_filled(row)
         has_number = any(look_of(cell) == "number" for cell in previous.cells)
-        if has_number and row is not block[-1] and _are_units(block[-1].cells):
+        if has_number and row is not block[-1] and are_units(block[-1].cells):
             continue  # A title, over short names that look like units and the true units.
         # Settings may stand beside the units, over columns that hold no data.
         cells = [cell for at, cell in enumerate(row.cells) if at in profile.looks or look_of(cell) != "number"]
-        if is_under_names and _are_units(cells) and not _holds_a_value(row, profile):
+        if is_under_names and are_units(cells) and not _holds_a_value(row, profile):
             return row
     return None
 
@@ -165,85 +154,18 @@ def _row_of_units(block: list[Row], candidates: list[Row], profile: Profile) -> 
 def _are_names_under_settings(units: Row, block: list[Row]) -> bool:
     """Whether a row such as "Second, Volt" has only keys and values above it, and so is all the names there are."""
     are_spelled_out = all(cell.strip().istitle() and len(cell.strip()) > _LONGEST_SYMBOL for cell in units.cells)
-    return are_spelled_out and len(block) > _FEWEST_SETTINGS and all(_filled(row) == KEY_AND_VALUE for row in block)
+    return (
+        are_spelled_out and len(block) > _FEWEST_SETTINGS and all(count_filled(row) == KEY_AND_VALUE for row in block)
+    )
 
 
 def _row_of_groups(block: list[Row], names: Row) -> Row | None:
     if names is block[0]:
         return None
     row = block[block.index(names) - 1]
-    is_title = _filled(row) == 1 and row.cells[0].strip() != ""
+    is_title = count_filled(row) == 1 and row.cells[0].strip() != ""
     is_setting = len(row.cells) == KEY_AND_VALUE < len(names.cells) and row.cells[0].strip() != ""
     return None if is_title or is_setting else row
-
-
-def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
-    """A row with its cells lined up with the columns. It has no cells if they cannot be."""
-    cells = list(row.cells)
-    if not cells:
-        return row
-    commented = is_comment(cells[0])
-    if grid.separator == "tab" and len(cells) > _filled(row) == profile.filled == profile.width and cells[0].strip():
-        # Further tabs only line the names up with the values.
-        cells = [cell for cell in cells if cell.strip()]
-    if grid.separator == "spaces":
-        cells = _spaced_names(row, data, grid, profile)
-    elif grid.separator == "tab" and len(cells) == 1 < profile.filled and _ALIGNED_NAMES.fullmatch(cells[0].strip()):
-        # Names may be lined up with spaces over values that have tabs between them.
-        spaced = re.split(r"\s{2,}", cells[0].strip("#%! "))
-        return row._replace(cells=spaced if len(spaced) == profile.filled else [] if commented else cells)
-    elif commented and (len(cells) < profile.width or profile.width == 1):
-        cells = []
-    elif commented and re.match(r"\s*(#|//)", cells[0]):
-        cells[0] = cells[0].lstrip("#/ ") or cells[0]
-    elif commented and row.line > 1 and grid.text(row.line - 1).startswith("%"):
-        # By itself, % may start a name such as "% yield".
-        cells[0] = cells[0].lstrip("% ") or cells[0]
-    lacks_one_name = len(cells) == profile.width - 1
-    if cells and data and lacks_one_name:
-        looks = [profile.looks.get(index) for index in range(profile.width)]
-        labels = [row.cells[0].strip() for row in data if row.cells]
-        if ("date", "date") in pairwise(looks) and grid.separator == "spaces":
-            # One name stands over "2024-01-01 10:00", which the space has split in two.
-            cells.insert(looks.index("date") + 1, "Time of day")
-        elif _are_row_labels(labels, are_words=not profile.starts_with_values) and any(
-            row.cells[-1].strip() for row in data
-        ):
-            # R leaves the column of row names out of the header.
-            cells.insert(0, "")
-        elif grid.separator == "spaces" and not _are_units(cells):
-            cells = []
-    return row._replace(cells=cells)
-
-
-def _are_row_labels(labels: list[str], *, are_words: bool) -> bool:
-    return len(set(labels)) == len(labels) and (are_words or all(map(str.isdigit, labels)))
-
-
-def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> list[str]:
-    """Names between spaces may hold spaces themselves, so try each way to split them until one fits the width."""
-    text = grid.text(row.line).expandtabs()
-    words = row.cells
-    if len(words) == profile.width and not is_comment(words[0]) and words[0].strip("*;"):
-        return words
-    # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.
-    bare = re.sub(r"^\s*([#%!/]+\s*|[*;]+\s+|~\w+)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
-    if bare != text:
-        words = bare.split()
-    between_wide_gaps = re.split(r"\s{2,}", bare.strip())
-    with_bracketed_units = re.findall(r"\S+(?: [(\[].*?[)\]])?", bare)
-    for cells in (words, between_wide_gaps, with_bracketed_units):
-        if len(cells) == profile.width:
-            return cells
-    if len(row.cells) == profile.width and row.cells[0] == "#" and "  " in text:
-        # Here # is the name of a column of row numbers.
-        return row.cells
-    lines = [grid.text(row.line) for row in data[:_ROWS_THAT_SHOW_POSITIONS]]
-    by_position = names_by_position(bare, lines)
-    if len(by_position) >= profile.width:
-        return by_position
-    lacks_one_name = len(words) > 1 and len(words) == profile.width - 1
-    return words if lacks_one_name or _are_units(words) else []
 
 
 def are_labels(cells: list[str], data: list[Row], profile: Profile) -> bool:
@@ -281,21 +203,12 @@ def _could_name(cells: list[str], profile: Profile) -> bool:
     return filled > half or (filled == half and profile.fit(cells).strays > 0)
 
 
-def _are_units(cells: list[str]) -> bool:
-    filled = [cell.strip()[:_LONGEST_UNIT] for cell in cells if cell.strip()]
-    return sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
-
-
 def _holds_a_value(row: Row, profile: Profile) -> bool:
     """Whether a row has a number in a column of numbers. Among several units, 1 stands for no unit."""
     cells = [cell.strip() for index, cell in enumerate(row.cells) if profile.looks.get(index) == "number"]
     numbers = [cell for cell in cells if look_of(cell) == "number"]
-    is_among_units = set(numbers) == {"1"} and _filled(row) - len(numbers) > 1
+    is_among_units = set(numbers) == {"1"} and count_filled(row) - len(numbers) > 1
     return bool(numbers) and not is_among_units
-
-
-def _filled(row: Row) -> int:
-    return sum(look_of(cell) != "blank" for cell in row.cells)
 
 
 def _tidy(cell: str) -> str:

@@ -7,7 +7,8 @@ from itertools import chain
 from descentlab.common.errors import DataError
 from descentlab.reading.grid import Grid, Row, plain_numbers
 from descentlab.reading.notes import Notes, line_range, quoted
-from descentlab.reading.structure.header import Header, are_labels, as_names, find_header
+from descentlab.reading.structure.header import Header, are_labels, find_header
+from descentlab.reading.structure.lining_up import as_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty, mentions_summary, summary_label
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
 from descentlab.reading.values.cells import look_of

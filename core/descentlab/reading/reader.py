@@ -19,6 +19,7 @@ from descentlab.reading.structure.headings import heading_columns
 from descentlab.reading.structure.layout import Layout, find_layout, search_range
 from descentlab.reading.structure.profile import Profile
 from descentlab.reading.structure.transposing import as_asked, offer_transposing
+from descentlab.reading.structure.wrapping import ask_if_wrapped
 from descentlab.reading.table import Kind, Table
 from descentlab.reading.text.aligned import data_lines, find_spans, join_words, joins_numbers, names_over
 from descentlab.reading.text.lines import Lines, TextGrid
@@ -271,6 +272,8 @@ def _read_grid(grid: Grid, layout: Layout, notes: Notes, done: Progress) -> Read
         notes.add(
             f"Left out {counted(len(empty), 'column')} with no values: {listed([quoted(name) for name in empty])}."
         )
+    if header is None and notes.options.header_line is None:
+        ask_if_wrapped(columns, notes)
     columns[1:1] = heading_columns(grid, gathered.remarks, gathered.lines, names, notes)
     offer_transposing(columns, notes, has_names=header is not None)
     if header and unnamed:

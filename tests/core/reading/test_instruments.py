@@ -70,6 +70,20 @@ FILES = {
     "fields": ("#! FIELDS t phi psi\n#! SET max pi\n" + rows("{x} {y} {z}"), "t", "phi", "psi"),
     "defined": ("~Curve\n DEPT.M : depth\n GR . : gamma\n~ASCII\n" + rows("{x} {y}"), "DEPT (M)", "GR"),
     "no names": ("Pixels: 12\n>>>>>Begin Data<<<<<\n" + rows("{x}\t{y}"), "Column 1", "Column 2"),
+    "tabs over spaces": ("f\tG'\tG\tT\tN\nHz\tPa\tPa\tK\tN\n" + rows("{x:12} {y:12} {z:12}"), "f", "G'", "G"),
+    "spaces over commas": ('0,2\n12\n"  Freq (Hz)   Re   Im"\n' + rows("{x},{y},{z}"), "Freq (Hz)", "Re", "Im"),
+    "an empty comment": ("! f a b\n!\n" + rows("{x} {y} {z}"), "f", "a", "b"),
+    "a mark on the first name": ("!f\ta\n" + rows("{x}\t{y}"), "f", "a"),
+    "lettered comments": ("#N 2\n#L Two Theta  Counts\n" + rows("{x} {y}"), "Two Theta", "Counts"),
+    "a name of one letter": ("#N 2\n#X Y\n" + rows("{x} {y}"), "X", "Y"),
+    "a setting after the names": ("# E (eV)  d(E)  n(E) Ef = 6.2 eV\n" + rows("{x} {y} {z}"), "E (eV)", "d(E)", "n(E)"),
+    "a title of short words": ("run7 - S\n" + rows("{x} {y} {z} {n}"), "Column 1", "Column 2"),
+    "one name goes on": ("  TIME     2 UY\n           UY_2\n" + rows("{x:6} {y:8}"), "TIME", "2 UY"),
+    "two lines of names": ("Time,Cell,Cell\n,Weight,Heat\n" + rows("{x},{y},{z}"), "Time", "Cell Weight", "Cell Heat"),
+    "a network": ("! VNA\n# MHZ S RI R 50\n" + rows("{x} {y} {z}"), "Frequency (MHz)", "S11 real", "S11 imaginary"),
+    "dashes for units": ("a,b\n-,-\n" + rows("{x},{y}"), "a", "b"),
+    "counts of values": ("a,b\ns,kN\n12,12\n\n" + rows("{x},{y}"), "a", "b"),
+    "what was measured": ("Type,T4,T4\nPlace,Hall,Shed\nProperty,Heat,Damp\n" + rows("{n},{x},{y}"), "Heat", "Damp"),
     "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),
 }
 
@@ -95,6 +109,25 @@ def test_a_label_that_is_absent_leaves_a_gap():
 def test_several_points_to_a_line_are_refused():
     with pytest.raises(dl.DataError, match="one x and one y"):
         table_in("##XYDATA=(X++(Y..Y))\n" + rows("{x} {y} {z}"))
+
+
+def test_a_row_of_counts_is_mentioned_and_other_equal_numbers_are_data():
+    assert any("line 3" in note for note in table_in(FILES["counts of values"][0]).notes)
+    assert table_in("a,b\n13,13\n\n" + rows("{x},{y}"))["a"].values[0] == 13
+
+
+def test_a_signal_that_runs_on_from_line_to_line_is_asked_about():
+    signal = np.round(100 * np.sin(np.arange(240) / 9))
+
+    def text(values):
+        return "".join(" ".join(map(str, row)) + "\n" for row in values)
+
+    with pytest.raises(dl.AmbiguousData, match="one value on each line") as question:
+        table_in(text(signal.reshape(-1, 6)))
+    (keywords,) = question.value.answers().values()
+    assert_array_equal(table_in(text(signal.reshape(-1, 6)), **keywords)["Column 2"].values, signal[1::6])
+    lagged = np.lib.stride_tricks.sliding_window_view(signal, 6)
+    assert table_in(text(lagged)).n_rows == len(lagged)
 
 
 @pytest.mark.parametrize(

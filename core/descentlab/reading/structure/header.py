@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.structure.lining_up import are_units, as_names, count_filled
@@ -37,14 +37,17 @@ class Header:
     units: Row | None = None
     groups: Row | None = None
     is_listed: bool = False  # Whether the names were gathered from the text above, and are no row of their own.
+    endings: Row | None = None  # The second line of names that take two.
 
     @property
     def last_row(self) -> Row:
-        return self.units or self.names
+        return self.units or self.endings or self.names
 
     def titles(self) -> list[str]:
         """The names, completed from the row of groups where they are blank or repeated."""
         names = [_tidy(cell) for cell in self.names.cells]
+        if self.endings:
+            return _joined(self.names, self.endings)
         if self.groups is None:
             return names
         own = [_tidy(cell) for cell in self.groups.cells] + [""] * len(names)
@@ -99,6 +102,9 @@ def _is_a_setting(header: Header, above: list[Row], nearest: Row, width: int) ->
 def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> Header | None:
     block = _adjoining_rows(above, data, grid, profile)
     candidates = [row for row in block if _could_name(row.cells, profile)]
+    if grid.separator == "spaces":
+        # Between spaces, nothing says which columns a short row leaves out.
+        candidates = [row for row in candidates if len(row.cells) >= profile.width]
     if not candidates:
         return None
     # A comment names the columns only where nothing else does.
@@ -115,27 +121,59 @@ def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
     # Lines of a key and a value are as full as the names of two columns, and stand above them.
     in_order = reversed(candidates) if units or not uncommented or profile.filled <= KEY_AND_VALUE else candidates
     # The fullest row has the names. Among equals, it is the one with the fewest values, and then the first in order.
-    names = max(in_order, key=lambda row: (min(count_filled(row), profile.width), -profile.fit(row.cells).values))
-    return Header(names, units, _row_of_groups(block, names))
+    names = max(in_order, key=lambda row: _fitness_as_names(row, profile))
+    groups = _row_of_groups(block, names)
+    if names is not block[-1] and not (units or groups) and _ends_the_names(block[block.index(names) + 1 :], names):
+        return Header(names, endings=block[-1])
+    return Header(names, units, groups)
+
+
+def _ends_the_names(below: list[Row], names: Row) -> bool:
+    """Whether the one row below tells apart the columns of one name, as "Heat" and "Flow" do under "Sample" twice."""
+    if len(below) != 1 or any(look_of(cell) not in ("words", "blank") for cell in below[0].cells):
+        return False
+    alone = [name for name in map(_tidy, names.cells) if name]
+    together = [name for name in _joined(names, below[0]) if name]
+    return len(set(alone)) < len(alone) and len(set(together)) == len(together)
+
+
+def _joined(upper: Row, lower: Row) -> list[str]:
+    return [_tidy(f"{start} {end}") for start, end in zip_longest(upper.cells, lower.cells, fillvalue="")]
+
+
+def _fitness_as_names(row: Row, profile: Profile) -> tuple[int, int, bool]:
+    says_what_was_measured = row.cells[0].strip().lower() in ("property", "quantity")
+    return min(count_filled(row), profile.width), -profile.fit(row.cells).values, says_what_was_measured
 
 
 def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> list[Row]:
     """The last few rows above the data that stand together and line up with the columns."""
     block: list[Row] = []
     for row in reversed(above):
-        if is_empty(row.cells):
-            if block:
-                break
-            continue
-        if profile.filled > 1 and count_filled(row) == 1 and _MARKER.fullmatch("".join(row.cells).strip()):
+        if _is_a_gap(row, profile):
             if block:
                 break
             continue
         row = as_names(row, data, grid, profile)
+        if not (row.cells or block) and _stands_right_of_the_first_column(row, data, grid):
+            continue
         if len(block) == _MOST_HEADER_ROWS or not row.cells:
             break
         block.insert(0, row)
     return block
+
+
+def _is_a_gap(row: Row, profile: Profile) -> bool:
+    """Whether a row is empty, an empty comment, or a line that announces a section."""
+    text = "".join(row.cells).strip()
+    is_marker = profile.filled > 1 and count_filled(row) == 1 and _MARKER.fullmatch(text) is not None
+    return is_empty(row.cells) or is_marker or (profile.width > 1 and text in ("#", "!", "%"))
+
+
+def _stands_right_of_the_first_column(row: Row, data: list[Row], grid: Grid) -> bool:
+    """As the second line of some columns' names does."""
+    first_value = re.match(r"\s*\S+", grid.text(data[0].line)) if data and grid.separator == "spaces" else None
+    return first_value is not None and grid.text(row.line)[: first_value.end()].isspace()
 
 
 def _row_of_units(block: list[Row], candidates: list[Row], profile: Profile) -> Row | None:

@@ -76,6 +76,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
     first = next((row.line for row in head[at:] if not is_empty(row.cells)), stop + 1)
     if not options.first_line:
         first = _with_faulty_rows(first, above, header, profile, take_names=options.header_line == 0)
+        first = _below_counts(first, head, stop)
     if first > stop:
         raise DataError("The file has a line of names but no rows of data.")
     last = stop
@@ -83,7 +84,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
         last = _last_data_line(grid, profile, first, stop, sample)
         last = _with_adjoining_records(grid, profile, last, stop)
 
-    above = [row for row in above if row.line < first]
+    above = [row for row in (*above, *head[at:]) if row.line < first]
     skipped = chain((row for row in above if row.line >= start), grid.rows(last + 1, stop))
     if holds_a_table(skipped) and not options.last_line:
         ask_which_table(grid, options.header_line or start, stop, notes)
@@ -188,6 +189,9 @@ def _without_faulty_rows(above: list[Row], data: list[Row], profile: Profile) ->
         if is_names or not profile.may_be_data(cells):
             break
         end = index
+    # Dashes right under the names say that the columns have no units.
+    if 0 < end < len(above) and profile.width > 1 and _are_dashes(above[end].cells):
+        end += _names_all(above[end - 1].cells, profile)
     # With no names above it, a row that is as much words as numbers is the names.
     named = any(_names_all(row.cells, profile) for row in above[max(end - _ROWS_UP_TO_NAMES, 0) : end])
     if end < len(above) and not named and profile.may_be_names(above[end].cells):
@@ -197,6 +201,10 @@ def _without_faulty_rows(above: list[Row], data: list[Row], profile: Profile) ->
         if not (is_dated or is_record):
             end += 1
     return above[:end]
+
+
+def _are_dashes(cells: list[str]) -> bool:
+    return {cell.strip() for cell in cells} == {"-"}
 
 
 def _with_faulty_rows(
@@ -221,6 +229,18 @@ def _with_faulty_rows(
         # One short line over a table without names gives its size or the like.
         return first
     return taken[-1].line if taken else first
+
+
+def _below_counts(first: int, head: list[Row], stop: int) -> int:
+    """Move the start below a row that only says, for each column, how many values follow."""
+    rows = [row for row in head if row.line >= first and not is_empty(row.cells)]
+    if len(rows) <= FEWEST_ROWS:
+        return first
+    cells = [cell.strip() for cell in rows[0].cells if cell.strip()]
+    count = stop - rows[1].line + 1
+    # A table that counts down, or that starts with its largest values, goes on with no gap.
+    is_set_apart = rows[1].line > rows[0].end + 1
+    return rows[1].line if is_set_apart and set(cells) == {str(count)} else first
 
 
 def _last_data_line(grid: Grid, profile: Profile, first: int, stop: int, sample: list[Row]) -> int:
@@ -325,7 +345,7 @@ def _note_above(above: list[Row], header: Header | None, grid: Grid, notes: Note
         text = f"Took line {header.names.line} for the names of the columns, though it holds numbers."
         notes.add(text, "It is data", header_line=0, first_line=header.names.line)
     for row in rows:
-        if row.line > header.names.line:
+        if row.line > (header.endings or header.names).line:
             is_units = header.units is not None and row.line == header.units.line
             what = f"Took line {row.line} for units" if is_units else f"Skipped line {row.line}"
             text = f"{what}, under the names: {quoted(grid.text(row.line))}."

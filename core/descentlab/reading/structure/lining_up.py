@@ -18,6 +18,10 @@ _UNIT = re.compile(
 # Only the start of a cell is matched, so that the pattern of units never runs over a paragraph.
 _LONGEST_UNIT = 40
 _ALIGNED_NAMES = re.compile(r"(?=.*  )[^=:]+")
+# Where the comments start as `#N 2` and `#L x y` do, the letter says what kind of line it is.
+_TAG = re.compile(r"#[A-Z] ")
+# A setting may follow the names on their line, as in `E  dos(E)  EFermi = 6.2 eV`.
+_LAST_SETTING = re.compile(r"(?<=[)\]] )\w+ = +[-+]?[\d.]+( \w+)? *$")
 # This many rows of data show where the columns stand on the line.
 _ROWS_THAT_SHOW_POSITIONS = 30
 
@@ -37,14 +41,14 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
         cells = [cell for cell in cells if cell.strip()]
     if grid.separator == "spaces":
         cells = _spaced_names(row, data, grid, profile)
-    elif grid.separator == "tab" and len(cells) == 1 < profile.filled and _ALIGNED_NAMES.fullmatch(cells[0].strip()):
-        # Names may be lined up with spaces over values that have tabs between them.
+    elif grid.separator and len(cells) == 1 < profile.filled and _ALIGNED_NAMES.fullmatch(cells[0].strip()):
+        # Names may be lined up with spaces over values that have another separator between them.
         spaced = re.split(r"\s{2,}", cells[0].strip("#%! "))
         return row._replace(cells=spaced if len(spaced) == profile.filled else [] if commented else cells)
     elif commented and (len(cells) < profile.width or profile.width == 1):
         cells = []
-    elif commented and re.match(r"\s*(#|//)", cells[0]):
-        cells[0] = cells[0].lstrip("#/ ") or cells[0]
+    elif commented and re.match(r"\s*(#|//|!)", cells[0]):
+        cells[0] = cells[0].lstrip("#/! ") or cells[0]
     elif commented and row.line > 1 and grid.text(row.line - 1).startswith("%"):
         # By itself, % may start a name such as "% yield".
         cells[0] = cells[0].lstrip("% ") or cells[0]
@@ -71,19 +75,26 @@ def _are_row_labels(labels: list[str], *, are_words: bool) -> bool:
 
 def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> list[str]:
     """Names between spaces may hold spaces themselves, so try each way to split them until one fits the width."""
-    text = grid.text(row.line).expandtabs()
+    text = grid.text(row.line)
+    between_tabs = [cell.strip() for cell in text.lstrip("#%! ").split("\t")]
+    text = text.expandtabs()
     words = row.cells
     if len(words) == profile.width and not is_comment(words[0]) and words[0].strip("*;"):
         return words
     # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.
     bare = re.sub(r"^\s*([#%!/]+\s*|[*;]+\s+|~\w+)?(\w+:\s)?", lambda found: " " * len(found[0]), text)
+    if _TAG.match(text) and row.line > 1 and _TAG.match(grid.text(row.line - 1)):
+        untagged = _split_to_fit(text[len("#L") :], profile.width)
+        if untagged:
+            return untagged
+    bare = _LAST_SETTING.sub("", bare)
     if bare != text:
         words = bare.split()
-    between_wide_gaps = re.split(r"\s{2,}", bare.strip())
-    with_bracketed_units = re.findall(r"\S+(?: [(\[].*?[)\]])?", bare)
-    for cells in (words, between_wide_gaps, with_bracketed_units):
-        if len(cells) == profile.width:
-            return cells
+    if cells := _split_to_fit(bare, profile.width):
+        return cells
+    if len(between_tabs) >= profile.width > 1 and all(between_tabs[: profile.width]):
+        # Tabs do not put a name over its column, and a program may name more columns than it writes.
+        return between_tabs[: profile.width]
     if len(row.cells) == profile.width and row.cells[0] == "#" and "  " in text:
         # Here # is the name of a column of row numbers.
         return row.cells
@@ -93,6 +104,12 @@ def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> li
         return by_position
     lacks_one_name = len(words) > 1 and len(words) == profile.width - 1
     return words if lacks_one_name or are_units(words) else []
+
+
+def _split_to_fit(text: str, width: int) -> list[str]:
+    between_wide_gaps = re.split(r"\s{2,}", text.strip())
+    with_bracketed_units = re.findall(r"\S+(?: [(\[].*?[)\]])?", text)
+    return next((cells for cells in (text.split(), between_wide_gaps, with_bracketed_units) if len(cells) == width), [])
 
 
 def are_units(cells: list[str]) -> bool:

@@ -23,6 +23,11 @@ _AXIS = re.compile(
 # `DEPT.M : depth`, as well logs define their curves.
 _DEFINITION = re.compile(r"\s*(?P<name>[^\W\d][\w-]*)\s*\.(?P<unit>[^\s:]*)[^:]*:.*")
 _HEADS_DEFINITIONS = re.compile(r"\W+(curve|column|channel)", re.IGNORECASE)
+# `# GHz S RI R 50`, the option line of the Touchstone standard for network parameters.
+_NETWORK = re.compile(r"\s*#\s*(?P<unit>[kmg]?hz)\s+(?P<kind>[syzgh])\s+(?P<form>ri|ma|db)\b.*", re.IGNORECASE)
+_PARTS = {"ri": ("real", "imaginary"), "ma": ("magnitude", "phase (°)"), "db": ("gain (dB)", "phase (°)")}
+# The order of the parameters on a line, by the line's width. Networks of more ports take several lines.
+_PORTS = {3: ("11",), 9: ("11", "21", "12", "22")}
 # A longer line is prose.
 _LONGEST_LINE = 1000
 
@@ -35,7 +40,7 @@ def listed_names(above: list[Row], grid: Grid, width: int) -> Row | None:
         return None
     texts = {row.line: text for row in above if len(text := grid.text(row.line)) <= _LONGEST_LINE}
     axes = {found["axis"].lower(): (line, found["name"]) for line, found in _matches(_AXIS, texts)}
-    lists = [*_in_quotes(texts), *_bare(texts), *_numbered(texts), *_defined(texts)]
+    lists = [*_in_quotes(texts), *_bare(texts), *_numbered(texts), *_defined(texts), *_of_a_network(texts, width)]
     if "x" in axes:
         line, across = axes["x"]
         lists += [(line, [across, *names]) for _, names in _numbered(texts)]
@@ -74,6 +79,16 @@ def _numbered(texts: dict[int, str]) -> list[_Listed]:
         by_key[found["key"].lower()][int(found["place"])] = (line, found["name"])
     unbroken = [own for own in by_key.values() if min(own) <= 1 and len(own) == max(own) - min(own) + 1]
     return [(own[min(own)][0], [own[place][1] for place in sorted(own)]) for own in unbroken]
+
+
+def _of_a_network(texts: dict[int, str], width: int) -> list[_Listed]:
+    lists = []
+    for line, found in _matches(_NETWORK, texts):
+        parts = _PARTS[found["form"].lower()]
+        names = [f"{found['kind'].upper()}{ports} {part}" for ports in _PORTS.get(width, ()) for part in parts]
+        unit = found["unit"][:-2].upper().replace("K", "k")
+        lists.append((line, [f"Frequency ({unit}Hz)", *names]))
+    return lists
 
 
 def _defined(texts: dict[int, str]) -> list[_Listed]:

@@ -53,7 +53,8 @@ def is_clock(column: Column) -> bool:
     if column.kind != "number":
         return False
     is_named = is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))
-    if not (is_named or (_IN_SECONDS.fullmatch(column.name) and moves_evenly(column.values[:SAMPLE]))):
+    is_in_seconds = _IN_SECONDS.fullmatch(f"{column.name} ({column.unit})" if column.unit else column.name)
+    if not (is_named or (is_in_seconds and moves_evenly(column.values[:SAMPLE]))):
         return False
     steps = steps_of(column)
     # A clock that is written with few digits may show one time twice.

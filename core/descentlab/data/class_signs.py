@@ -30,7 +30,9 @@ _NAMED_AS_OUTCOME = re.compile(
     r"(.* )?(fail(ed|ure)?|pass(ed)?|churn(ed)?|default(ed)?|approved|accepted|rejected|fraud|spam|disease|"
     r"defect(ive)?|faulty|purchased|clicked|admitted|died|death|exited|attrition|occupancy|occupied|result|outcome|verdict)"
 )
-_NAMED_AS_CLASSES = re.compile(r"(.* )?(label|category|type|kind|grade|status|state|result|outcome|verdict|fault)")
+_NAMED_AS_CLASSES = re.compile(
+    r"(.* )?(label|category|cluster|type|kind|grade|status|state|result|outcome|verdict|fault)"
+)
 _OUTCOME_WORD = re.compile(
     r"yes|no|y|n|true|false|(pass|fail|accept|reject)(ed)?|good|bad|n?ok|ng|positive|negative|benign|malignant|"
     r"healthy|sick|alive|dead|win|lose|loss|success|failure|(ab)?normal"
@@ -101,15 +103,25 @@ def is_named_as_outcome(column: Column) -> bool:
     return len(set((labels[~stray_codes(labels)] if column.kind == "number" else labels).tolist())) <= 2
 
 
+def is_named_as_classes(column: Column) -> bool:
+    """Whether a column of words says so by its name, or by words such as pass and fail."""
+    are_outcomes = all(map(_OUTCOME_WORD.fullmatch, _words_in(column)))
+    return are_outcomes or _NAMED_AS_CLASSES.fullmatch(words_of(column.name)) is not None
+
+
+def _words_in(column: Column) -> set[str]:
+    return {word.lower() for word in set(column.values)} - {""}
+
+
 def ends_with_classes(columns: Sequence[Column]) -> bool:
     """Whether a last column of words is what the others explain, and not one more circumstance such as the operator."""
     *others, last = columns
     if last.kind != "category" or not others:
         return False
-    words = {word.lower() for word in set(last.values)} - {""}
+    words = _words_in(last)
     if len(words) > _MOST_GUESSED_CLASSES:
         return False
-    if all(map(_OUTCOME_WORD.fullmatch, words)) or _NAMED_AS_CLASSES.fullmatch(words_of(last.name)):
+    if is_named_as_classes(last):
         return True
     x, positions = _sample(last, others)
     shares = np.square(_indicators(positions).T @ x).sum(axis=0)

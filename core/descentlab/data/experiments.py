@@ -19,9 +19,11 @@ from descentlab.reading.table import Column
 
 # What people sweep, the likeliest first. Those of the first kind are never what responds, so they need no clock.
 _SPECTRAL = re.compile(
-    r"(.* )?(freq(uency|uenz)?|wave ?(length|number)|wellenlänge|raman shift|2 ?theta|angle|alpha|aoa|shear rate|"
+    r"(.* )?(freq(uency|uenz)?|wave ?(length|number)|wellenlänge|raman shift|2 ?theta|angle|alpha|aoa|omega|shear rate|"
     r"binding energy)( .*)?|[kmg]?hz|nm|nanometers|wave"
 )
+# An energy in joules may be a running total, but these units are a spectrum's.
+_SPECTRAL_UNIT = re.compile(r"(?<![\w/])([mk]?eV|Ry|1/cm|cm\^?-1)(?![\w/])")
 _SWEPT = (
     re.compile(r"(.* )?(strain|dehnung|ewe|vf)( .*)?"),
     re.compile(r"(.* )?(potential|volt(age)?|extension|displacement|elongation|temp(erature|eratur)?|field)( .*)?"),
@@ -58,6 +60,10 @@ _DEGREE = 5
 _GAIN_OVER_A_LINE = 8
 # The uncertainty of a count is its square root, to within this share.
 _ROOT_TOLERANCE = 0.05
+# Only rounding keeps a multiple of a column from being correlated with it perfectly.
+_IN_PROPORTION = 0.99999
+# A quantity has settled if its later half varies by less than this share of its whole range.
+_SETTLED = 0.02
 
 
 class Sweep(NamedTuple):
@@ -98,13 +104,22 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         leads_with_cause = _CAUSE.fullmatch(words_of(responses[0].name))
         responses = responses[::-1] if leads_with_cause else responses
         # A ramp, such as the time within a step, is the least likely result.
-        return Sweep(along, sorted(responses, key=_is_ramp), inputs, is_driven=False)
+        responses = sorted(responses, key=_is_ramp)
+        # A current or a force may be a cause, so only the surest names of responses count here.
+        named = [column for column in responses if _RESPONSES[0].fullmatch(words_of(column.name))]
+        return Sweep(along, list(dict.fromkeys([*named, *responses])), inputs, is_driven=False)
     if not is_timed and len(responses) <= len(others) / 2:
         return None  # The rows of an ordinary table, sorted by one of its inputs.
     responses = [column for column in responses if not _is_ramp(column)] or responses
     named = [column for pattern in _RESPONSES for column in responses if pattern.fullmatch(words_of(column.name))]
     held = [column for column in measured if column not in signals]
     return Sweep(swept, list(dict.fromkeys([*named, *responses])), held, is_driven=True)
+
+
+def is_a_multiple(first: Column, second: Column) -> bool:
+    """As a heat flow per gram is of the heat flow. Their names share a word, or it may be a close cause."""
+    share_a_word = set(words_of(first.name).split()) & set(words_of(second.name).split())
+    return bool(share_a_word) and abs(correlation(first.values, second.values)) > _IN_PROPORTION
 
 
 def are_channels(first: Column, second: Column) -> bool:
@@ -140,7 +155,7 @@ def _is_pattern_of_counts(signals: list[Column]) -> bool:
 
 
 def _is_spectral(column: Column) -> bool:
-    if not _SPECTRAL.fullmatch(words_of(column.name)):
+    if not (_SPECTRAL.fullmatch(words_of(column.name)) or _SPECTRAL_UNIT.search(f"{column.name} {column.unit}")):
         return False
     steps = steps_of(column)
     return bool((steps > 0).all() or (steps < 0).all())
@@ -196,7 +211,7 @@ def _is_elapsed(clock: Column, response: Column) -> bool:
     if _swings(values) > _MOST_SWINGS:
         return False
     step = np.median(steps_of(clock))
-    if has_unit or (step != 1 and start < 2 * step):
+    if has_unit or (step != 1 and start < 2 * step) or _settles(values):
         return True
     return bool(start != 1) and _misses(values, 1) > _GAIN_OVER_A_LINE * _misses(values, _DEGREE)
 
@@ -205,6 +220,11 @@ def _is_a_burst(clock: Column) -> bool:
     """Whether it starts before a trigger, or is over within one unit of time."""
     start = np.nanmin(clock.values)
     return bool(start < 0 or np.nanmax(clock.values) - start < 1)
+
+
+def _settles(values: Floats) -> bool:
+    """As a solver's results do over its iterations. There is then nothing left to forecast."""
+    return bool(np.ptp(values[len(values) // 2 :]) < _SETTLED * np.ptp(values))
 
 
 def _swings(values: Floats) -> int:

@@ -13,12 +13,16 @@ from descentlab.reading.table import Column, Table
 
 _TIME = re.compile(
     rf"(.* )?(time ?(stamp|step|point)?|date|datetime|year){TRAILING_WORDS}|(time|date|year) ([a-z]+ed|decimal)"
+    r"|time ?(stamp)? (epoch|unix)"
 )
 # These name the time only when they stand alone: "Hours of sun" are a measurement.
 _TIME_STEP = re.compile(r"t( m?s)?|ds|yr|(day|week|month|hour|second|minute|period|step|epoch)s?")
 # Columns that are not the time mostly repeat their values within this many rows.
 _OPENING_ROWS = 200
 _LEAST_SHARE_OF_NEW_TIMES = 0.6
+# Seconds since 1970, from 2001 to 2039. A sweep of frequency over such numbers takes longer steps than a logger does.
+_UNIX_TIMES = (1e9, 2.2e9)
+_LONGEST_LOGGED_STEP = 3600
 
 
 def is_named_as_time(column: Column) -> bool:
@@ -57,10 +61,18 @@ def time_candidates(table: Table, usable: list[Column]) -> list[tuple[Column, ..
             candidates += [chain[:length] for length in range(1, len(chain) + 1)]
     for column in usable:
         is_named = column.kind == "number" and is_named_as_time(column)
-        is_leading_year = column is table.columns[0] and is_unnamed(column) and are_years(column)
-        if column.kind == "time" or is_named or is_leading_year:
+        leads_unnamed = column is table.columns[0] and is_unnamed(column)
+        if column.kind == "time" or is_named or (leads_unnamed and (are_years(column) or _are_unix_times(column))):
             candidates.append([column])
     return list(dict.fromkeys(map(tuple, candidates)))
+
+
+def _are_unix_times(column: Column) -> bool:
+    if column.kind != "number":
+        return False
+    values = column.values[:_OPENING_ROWS]
+    steps = np.diff(values)
+    return bool(_UNIX_TIMES[0] < values[0] < _UNIX_TIMES[1] and ((steps > 0) & (steps <= _LONGEST_LOGGED_STEP)).all())
 
 
 def _calendar_columns(table: Table) -> dict[str, Column]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from descentlab.common.errors import DataError
 from descentlab.data.bookkeeping import counts_records, is_clock, is_loggers_health, is_state, moves_evenly
-from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep
+from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep, is_a_multiple
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
@@ -146,11 +146,15 @@ def _guess_for_sweep(sweep: Sweep, measures: list[Column], roles: dict[Column, R
     numbers = [column for column in measures if column.kind == "number"]
     if not numbers:
         return None
-    named = [column for column in named_targets(measures, numbers) if not is_state(column)]
+    named = [column for column in named_targets(measures, numbers) if not (is_state(column) or is_clock(column))]
     if not set(named) <= set(sweep.responses):
         return None
     targets = named or sweep.responses[:1]
-    channels = [column for column in sweep.responses if sweep.is_driven or are_channels(column, targets[0])]
+    channels = [
+        column
+        for column in sweep.responses
+        if sweep.is_driven or are_channels(column, targets[0]) or is_a_multiple(column, targets[0])
+    ]
     causes = [column for column in sweep.responses if column not in channels]
     roles.update(dict.fromkeys([sweep.along, *sweep.inputs, *causes], "input"))
     roles.update(dict.fromkeys(targets, "target"))

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from descentlab.data.bookkeeping import is_clock, is_state, moves_evenly
-from descentlab.data.class_signs import ends_with_classes, is_named_as_outcome
+from descentlab.data.bookkeeping import is_clock, is_state, moves_evenly, steps_of
+from descentlab.data.class_signs import ends_with_classes, is_named_as_classes, is_named_as_outcome
 from descentlab.data.experiments import is_smooth_in_rows
 from descentlab.data.months import is_unnamed
 from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, in_time_order, sampled
@@ -46,9 +46,15 @@ def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
     """No clock is a target, nor the status in a log. In separate records, a status may be the class to predict."""
     numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
     is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
-    clocks = [column for column in measures if is_clock(column) and moves_evenly(column.values[:SAMPLE])]
+    # Without a name, a clock shows only by rising evenly beside the time.
+    clocks = [column for column in measures if is_clock(column) or (is_timed and _rises_unnamed(column))]
+    clocks = [column for column in clocks if moves_evenly(column.values[:SAMPLE])]
     possible = [column for column in measures if column not in clocks and not (is_log and is_state(column))]
     return possible if any(column.kind == "number" for column in possible) else measures
+
+
+def _rises_unnamed(column: Column) -> bool:
+    return column.kind == "number" and is_unnamed(column) and bool((steps_of(column) > 0).all())
 
 
 def likely_targets(measures: list[Column], table: Table, *, leads: bool) -> list[Column]:
@@ -56,10 +62,15 @@ def likely_targets(measures: list[Column], table: Table, *, leads: bool) -> list
     numbers = [column for column in measures if column.kind == "number"]
     if named := named_targets(measures, numbers):
         return named
+    # Words such as a group's may well show in x and y, yet only a class by its name outranks y.
+    ends_with_y = bool(numbers) and words_of(numbers[-1].name) == "y"
+    if ends_with_y and measures[-1].kind == "category" and not is_named_as_classes(measures[-1]):
+        return numbers[-1:]
     if not numbers or (not leads and ends_with_classes(measures)):
         return measures[-1:]
     # Rows that end with their names lead with their result.
-    if leads or (table.columns[-1].kind == "text" and is_unnamed(table.columns[-1])):
+    last = table.columns[-1]
+    if leads or (last.kind == "text" and is_unnamed(last) and not sampled(last).missing.any()):
         return numbers[:1]
     return measures[-1:] if is_unnamed(measures[-1]) else numbers[-1:]
 

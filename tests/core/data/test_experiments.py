@@ -47,8 +47,17 @@ CURVES = [
     ({"Frequency": HERTZ, "Chord": A, "Speed": B, "Noise": RISE}, "input input input target"),
     ({"Age": A, "Weight": B, "Time": np.sort(C)}, "input input target"),
     ({"When": HOURS, "Shake": A, "Heat": B, "Status": np.where(A > 0.7, "fail", "ok")}, "time input input target"),
+    ({"E (eV)": ROW / 10 - 5, "dos": BUMP, "Int dos": np.cumsum(BUMP)}, "input target ignored"),
+    ({"Time": ROW + 1, "Cd": 1 + np.exp(-ROW / 8)}, "input target"),
+    ({"Time (s)": ROW, "Room": RISE, "Heat flow": BUMP, "Heat flow per g": BUMP / 3}, "input input target ignored"),
+    ({"X_Value": ROW / 1e4, "Volts": BUMP, "X_Value (2)": ROW / 1e4}, "input target ignored"),
+    ({"x": A + ROW % 3, "y": B + ROW % 3, "Group": np.array(list("abc"))[ROW % 3]}, "input target input"),
+    ({"x": A + ROW % 3, "y": B + ROW % 3, "Cluster": np.array(list("abc"))[ROW % 3]}, "input input target"),
 ]
 SERIES = [
+    ({"Column 1": 1.7e9 + 10 * ROW, "Heat": RISE}, "time target"),
+    ({"Heat": RISE, "timestamp_epoch": 1.7e12 + 1000 * ROW}, "target time"),
+    ({"When": HOURS, "Column 2": ROW / 24, "Column 3": RISE}, "time input target"),
     ({"When": HOURS, "RECORD": 5000 + ROW, "BattV": 13 - ROW / 99, "AirT": RISE}, "time ignored ignored target"),
     ({"When": HOURS, "Logger 7": 812 + ROW, "AirT": RISE, "Status": RARELY}, "time ignored target ignored"),
     ({"When": HOURS, "Status": ROW // 50, "AirT": RISE}, "time input target"),
@@ -79,6 +88,11 @@ def test_another_channel_is_not_predicted_from_the_first():
     roles = ("ignored", "input", "ignored", "target", "ignored")
     assert dl.prepare(table, target="Im part").recipe.roles == roles
     assert with_target(table, dl.prepare(table).recipe, table["Im part"]).roles == roles
+
+
+def test_a_clock_is_known_by_its_unit():
+    table = Table((Column("Since noon", "number", 2.0 * ROW, unit="s"), *table_of({"Flow": BUMP, "Sum": RISE}).columns))
+    assert guess_roles(table).roles == ("input", "target", "input")
 
 
 def test_a_curve_can_still_be_forecast():

@@ -33,6 +33,7 @@ _NAMED_AS_OUTCOME = re.compile(
 _NAMED_AS_CLASSES = re.compile(
     r"(.* )?(label|category|cluster|type|kind|grade|status|state|result|outcome|verdict|fault)"
 )
+_NAMED_AS_REMARKS = re.compile(r"(note|comment|remark)s?")
 _OUTCOME_WORD = re.compile(
     r"yes|no|y|n|true|false|(pass|fail|accept|reject)(ed)?|good|bad|n?ok|ng|positive|negative|benign|malignant|"
     r"healthy|sick|alive|dead|win|lose|loss|success|failure|(ab)?normal"
@@ -116,7 +117,7 @@ def _words_in(column: Column) -> set[str]:
 def ends_with_classes(columns: Sequence[Column]) -> bool:
     """Whether a last column of words is what the others explain, and not one more circumstance such as the operator."""
     *others, last = columns
-    if last.kind != "category" or not others:
+    if last.kind != "category" or not others or _NAMED_AS_REMARKS.fullmatch(words_of(last.name)):
         return False
     words = _words_in(last)
     if len(words) > _MOST_GUESSED_CLASSES:

@@ -53,6 +53,7 @@ CURVES = [
     ({"X_Value": ROW / 1e4, "Volts": BUMP, "X_Value (2)": ROW / 1e4}, "input target ignored"),
     ({"x": A + ROW % 3, "y": B + ROW % 3, "Group": np.array(list("abc"))[ROW % 3]}, "input target input"),
     ({"x": A + ROW % 3, "y": B + ROW % 3, "Cluster": np.array(list("abc"))[ROW % 3]}, "input input target"),
+    ({"a": A + ROW % 3, "b": B + ROW % 3, "Notes": np.array(list("abc"))[ROW % 3]}, "input target input"),
 ]
 SERIES = [
     ({"Column 1": 1.7e9 + 10 * ROW, "Heat": RISE}, "time target"),

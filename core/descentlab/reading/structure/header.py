@@ -89,18 +89,25 @@ def _is_plain(names: Row, grid: Grid, profile: Profile) -> bool:
 
 
 def _is_a_setting(header: Header, above: list[Row], nearest: Row, width: int) -> bool:
-    """Whether the names are only the last key with its value, above a line that announces the data."""
+    """Whether the names are only the last key with its value, above the data or a line that announces them."""
     names = header.names
     if count_filled(names) == 1 and names.line != nearest.line and header.units is None:
         return count_filled(nearest) == 1 and len(nearest.cells) < width
     earlier = [row for row in above if row.line < names.line and count_filled(row) == KEY_AND_VALUE]
     is_among_settings = count_filled(names) == KEY_AND_VALUE and len(earlier) >= _FEWEST_SETTINGS
     has_a_value = any(look_of(cell) in ("number", "date") for cell in names.cells)
-    return is_among_settings and has_a_value and header.units is None and count_filled(nearest) == 1
+    # A whole number may name a channel, and so may a fraction unless such lines go before it.
+    ends_results = is_among_settings and all(_ends_with_a_fraction(row) for row in (names, earlier[-1]))
+    return is_among_settings and has_a_value and header.units is None and (count_filled(nearest) == 1 or ends_results)
+
+
+def _ends_with_a_fraction(row: Row) -> bool:
+    number = written_number(row.cells[-1])
+    return number is not None and not number.likeliest.is_integer()
 
 
 def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> Header | None:
-    block = _adjoining_rows(above, data, grid, profile)
+    block = _below_a_record(_adjoining_rows(above, data, grid, profile), profile)
     candidates = [row for row in block if _could_name(row.cells, profile)]
     if grid.separator == "spaces":
         # Between spaces, nothing says which columns a short row leaves out.
@@ -155,11 +162,21 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
                 break
             continue
         row = as_names(row, data, grid, profile)
-        if not (row.cells or block) and _stands_right_of_the_first_column(row, data, grid):
+        if not (row.cells or block) and _may_stand_under_names(row, data, grid, profile):
             continue
         if len(block) == _MOST_HEADER_ROWS or not row.cells:
             break
         block.insert(0, row)
+    return block
+
+
+def _below_a_record(block: list[Row], profile: Profile) -> list[Row]:
+    """Leave out a wider row of keys over its row of values, such as a site's, if names that just fit follow them."""
+    for at, (keys, values, names) in enumerate(zip(block, block[1:], block[2:], strict=False)):
+        is_record = count_filled(keys) > profile.filled and profile.fit(values.cells).values > 1
+        are_names = count_filled(names) == profile.filled and not profile.fit(names.cells).values
+        if is_record and are_names and not are_units(names.cells):
+            return block[at + 2 :]
     return block
 
 
@@ -170,9 +187,12 @@ def _is_a_gap(row: Row, profile: Profile) -> bool:
     return is_empty(row.cells) or is_marker or (profile.width > 1 and text in ("#", "!", "%"))
 
 
-def _stands_right_of_the_first_column(row: Row, data: list[Row], grid: Grid) -> bool:
-    """As the second line of some columns' names does."""
-    first_value = re.match(r"\s*\S+", grid.text(data[0].line)) if data and grid.separator == "spaces" else None
+def _may_stand_under_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> bool:
+    """Whether a row that does not fit the columns is one more comment, or the second line of some columns' names."""
+    if grid.separator != "spaces":
+        # Prose may have a comma or two by chance, but hardly a tab for each column.
+        return grid.separator == "tab" and profile.width > KEY_AND_VALUE
+    first_value = re.match(r"\s*\S+", grid.text(data[0].line)) if data else None
     return first_value is not None and grid.text(row.line)[: first_value.end()].isspace()
 
 

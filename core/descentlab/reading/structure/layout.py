@@ -1,15 +1,15 @@
 """Finds where the table starts and ends among titles, comments, other tables and footers."""
 
-import re
 from dataclasses import dataclass
 from itertools import chain
 
 from descentlab.common.errors import DataError
-from descentlab.reading.grid import Grid, Row, plain_numbers
+from descentlab.reading.grid import Grid, Row
 from descentlab.reading.notes import Notes, line_range, quoted
+from descentlab.reading.structure.footers import last_data_line, with_adjoining_records
 from descentlab.reading.structure.header import Header, are_labels, find_header
 from descentlab.reading.structure.lining_up import as_names
-from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty, mentions_summary, summary_label
+from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
 from descentlab.reading.values.cells import look_of
 
@@ -17,7 +17,7 @@ from descentlab.reading.values.cells import look_of
 _SURE_ROWS = 60
 # The search for those rows gives up here, so that a file with none is not gone through to its end.
 _LONGEST_HEAD = 20_000
-# Names are looked for this far above the data, and footers are gone through this many lines at a time.
+# Names are looked for this far above the data.
 _LONGEST_MARGIN = 300
 # Rows that look like data may be a preamble if they are this few, or no more than the rows that follow them.
 _SHORT_PREAMBLE = 2
@@ -25,11 +25,6 @@ _SHORT_PREAMBLE = 2
 _ROWS_UP_TO_NAMES = 3
 # About every second line of a double-spaced file is empty. Fewer than one in three are gaps in the data.
 _LINES_PER_GAP = 3
-_CREDIT = re.compile(
-    r"\s*((data )?sources?|notes?|quelle) ?:"
-    r"|\s*(©|copyright |last updated[ :]|(generated|exported|downloaded)( ?:| (on|at|by|from|with|in)\b| \d))",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -81,8 +76,8 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
         raise DataError("The file has a line of names but no rows of data.")
     last = stop
     if not options.last_line:
-        last = _last_data_line(grid, profile, first, stop, sample)
-        last = _with_adjoining_records(grid, profile, last, stop)
+        last = last_data_line(grid, profile, first, stop, sample)
+        last = with_adjoining_records(grid, profile, last, stop)
 
     above = [row for row in (*above, *head[at:]) if row.line < first]
     skipped = chain((row for row in above if row.line >= start), grid.rows(last + 1, stop))
@@ -241,86 +236,6 @@ def _below_counts(first: int, head: list[Row], stop: int) -> int:
     # A table that counts down, or that starts with its largest values, goes on with no gap.
     is_set_apart = rows[1].line > rows[0].end + 1
     return rows[1].line if is_set_apart and set(cells) == {str(count)} else first
-
-
-def _last_data_line(grid: Grid, profile: Profile, first: int, stop: int, sample: list[Row]) -> int:
-    """The last line above the footers and totals."""
-    start = stop + 1
-    while start > first:
-        stop = start - 1
-        start = max(first, start - _LONGEST_MARGIN)
-        rows = list(grid.rows(start, stop))
-        for index in reversed(range(len(rows))):
-            row = rows[index]
-            if not profile.may_be_data(row.cells):
-                continue
-            if not _is_summary(row, sample, profile) and not _is_afterthought(rows[: index + 1], profile):
-                return row.end
-    return first
-
-
-def _is_summary(row: Row, sample: list[Row], profile: Profile) -> bool:
-    """Whether a row is labelled as a total or the like, and that label is not just one of its column's words."""
-    label = summary_label(row.cells)
-    if not label:
-        return False
-    if profile.starts_with_values:
-        return True
-    is_category = sum(summary_label(other.cells) == label for other in sample) > 1
-    return not (is_category or _is_a_name(row, sample, profile))
-
-
-def _is_a_name(row: Row, sample: list[Row], profile: Profile) -> bool:
-    """Whether Max, Min or SD is a person or a place, because the row does not summarise those above it."""
-    label = summary_label(row.cells).lower()
-    if label not in ("max", "min", "sd"):
-        return False
-    others = [other.cells for other in sample if other.line != row.line and profile.is_typical(other.cells)]
-    if any(map(summary_label, others)):
-        return False
-    if label == "sd" or not profile.looks:
-        # A standard deviation comes with a mean, and words have no maximum.
-        return True
-    for index in profile.looks:
-        own, *rest = plain_numbers(["".join(cells[index : index + 1]) for cells in (row.cells, *others)])
-        is_outdone = any(value > own if label == "max" else value < own for value in rest)
-        if is_outdone:
-            return True
-    return False
-
-
-def _with_adjoining_records(grid: Grid, profile: Profile, last: int, stop: int) -> int:
-    """Move the end down over records that have words where values belong."""
-    for row in grid.rows(last + 1, stop):
-        if not profile.is_record(row.cells):
-            break
-        label = next(cell.strip() for cell in row.cells if cell.strip())
-        is_credit_or_key = _CREDIT.match(label) is not None or label.endswith(":")
-        if is_credit_or_key or mentions_summary(label) or summary_label(row.cells):
-            break
-        # Between spaces, a sentence may have the table's width by chance.
-        fit = profile.fit(row.cells)
-        if grid.separator == "spaces" and fit.strays > fit.values:
-            break
-        last = row.end
-    return last
-
-
-def _is_afterthought(rows: list[Row], profile: Profile) -> bool:
-    """Whether the last row, which could be data, is rather a remark that is set apart from the table."""
-    cells = rows[-1].cells
-    if _CREDIT.match(cells[0]):
-        return True
-    if profile.is_typical(cells):
-        return False
-    if profile.looks.get(0) == look_of(cells[0]) and not profile.fit(cells).strays:
-        return False
-    for row in reversed(rows[:-1]):
-        if profile.is_typical(row.cells):
-            break
-        if not profile.may_be_data(row.cells):
-            return True
-    return cells[0].rstrip().endswith(":")
 
 
 def _note_above(above: list[Row], header: Header | None, grid: Grid, notes: Notes) -> None:

@@ -86,7 +86,7 @@ FILES = {
     "what was measured": ("Type,T4,T4\nPlace,Hall,Shed\nProperty,Heat,Damp\n" + rows("{n},{x},{y}"), "Heat", "Damp"),
     "a site's record": ("Site,Lat,Lon,Zone\nA,4.5,7.1,2\nx,y,z,\n" + rows("{x},{y},{z},"), "x", "y", "z"),
     "a comment under the names": ("# a\tb\tc\n# Day: first\n" + rows("{x}\t{y}\t{z}"), "a", "b", "c"),
-    "results above": (SETTINGS + "Rg,98.5\nFlux,2.61\n" + rows("{x}nm,{y}"), "Column 1", "Column 2"),
+    "results above": ("Ra,9.5\nRb,7.5\nRf,8.5\nRg,9.5\nFlux,2.6\n" + rows("{x}nm,{y}"), "Column 1", "Column 2"),
     "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),
 }
 

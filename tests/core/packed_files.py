@@ -3,8 +3,35 @@
 import gzip
 import io
 import zipfile
+from contextlib import contextmanager
 
 import numpy as np
+import pytest
+
+from descentlab.common.workers import ProcessWorkers
+from descentlab.reading.arrays import matlab
+
+
+@pytest.fixture(scope="module")
+def one_mat_worker():
+    """Starting a worker takes half a second, so a module's files share one until it crashes."""
+    living = []
+
+    @contextmanager
+    def lent(count):
+        if not living:
+            living.append(ProcessWorkers(count))
+        try:
+            yield living[0]
+        finally:
+            if living[0].submit(int).exception():
+                living.pop().shutdown()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matlab, "ProcessWorkers", lent)
+        yield
+    for worker in living:
+        worker.shutdown()
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):
@@ -15,11 +42,11 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
     return content.getvalue()
 
 
-def mat(compressed=True, **variables):
+def mat(compressed=True, version="5", **variables):
     from scipy.io import savemat
 
     content = io.BytesIO()
-    savemat(content, variables, do_compression=compressed, oned_as="column")
+    savemat(content, variables, format=version, do_compression=compressed, oned_as="column")
     return content.getvalue()
 
 

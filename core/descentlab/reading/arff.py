@@ -1,4 +1,7 @@
-"""Reads Weka's ARFF files, which declare each column's name and type above the rows."""
+"""Reads Weka's ARFF files, which declare each column's name and type above the rows.
+
+`scipy.io.arff` cannot stand in, because it reads no strings, no sparse rows and no categories beyond ASCII.
+"""
 
 import re
 from collections.abc import Callable, Iterator

@@ -8,6 +8,10 @@ NPY = b"\x93NUMPY"
 _ARFF = re.compile(r"(?:[\s\ufeff]++|%[^\r\n]*+)*+@relation\b", re.IGNORECASE)
 # A MAT-file's header ends with its version, and with two letters that show the order of the bytes.
 _MAT = re.compile(rb"(?s).{124}(\x00\x01IM|\x01\x00MI)")
+# Format 4 has no header. It starts with a matrix's type, rows, columns, imaginary flag, length of name, and name.
+_MAT_4 = re.compile(
+    rb"(?s)([\0-\x35]\0\0\0.{8}[\0\1]\0\0\0[\2-\x40]\0\0\0|\0\0[\3\4].{9}\0\0\0[\0\1]\0\0\0[\2-\x40])[A-Za-z]\w*\0"
+)
 _SAVE_AGAIN = "Load it and save it again with save('data.mat', '-v7')"
 _OTHER_FORMATS = {
     rb"(?s)BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]": (
@@ -18,8 +22,6 @@ _OTHER_FORMATS = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture, not a table",
     rb"(?s).{124}(\x00\x02IM|\x02\x00MI)": f"in MATLAB's format 7.3, which cannot be read here. {_SAVE_AGAIN}",
     rb"MATLAB \d\.\d MAT": "a MATLAB file that is damaged or incomplete",
-    # The type, rows, columns, imaginary flag and length of name of a first matrix, and then that name.
-    rb"(?s)[\0-\x35]\0\0\0.{8}[\0\1]\0\0\0[\2-\x40]\0\0\0[A-Za-z]\w*\0": (f"in MATLAB's old format 4. {_SAVE_AGAIN}"),
     rb"\x89HDF|CDF[\x01\x02]|PAR1\x15|SQLite format": (
         "in a binary data format that cannot be read here. Export it as CSV"
     ),
@@ -38,7 +40,7 @@ def is_arff(text: str) -> bool:
 
 
 def is_mat(content: bytes) -> bool:
-    return _MAT.match(content) is not None
+    return bool(_MAT.match(content) or _MAT_4.match(content))
 
 
 def check_may_be_text(content: bytes) -> None:

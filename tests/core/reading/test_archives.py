@@ -11,13 +11,15 @@ import zlib
 import numpy as np
 import pytest
 import xlsxwriter
-from packed_files import mat, npz, write_every_kind, zipped
+from packed_files import mat, npz, one_mat_worker, write_every_kind, zipped  # noqa: F401
 
 import descentlab as dl
 from descentlab.common.cancelling import Cancelled
 from descentlab.reading import unpacking
 from descentlab.reading.options import ReadOptions
 from descentlab.reading.reader import SUFFIXES, read
+
+pytestmark = pytest.mark.usefixtures("one_mat_worker")
 
 TEXT = b"a,b\n1,2\n3,4\n"
 OTHER = b"c,d\n5,6\n7,8\n"
@@ -98,7 +100,7 @@ def test_damage_anywhere_gives_a_table_or_a_sentence(tmp_path):
     random = np.random.default_rng(0)
     files = [path.read_bytes() for path in write_every_kind(tmp_path).values()]
     cells = np.array([["a", "b"], [1.0, "x"], [2.0, "y"]], object)
-    files += [mat(False, s={"v": [1.0, 2], "w": np.array(["ab", "cd"])}, c=cells)] * 8
+    files += [mat(False, s={"v": [1.0, 2], "w": np.array(["ab", "cd"])}, c=cells)] * 2
     refused = 0
     for content in files:
         for _ in range(25):

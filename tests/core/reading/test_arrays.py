@@ -5,13 +5,15 @@ import struct
 
 import numpy as np
 import pytest
-from packed_files import mat, npy, npz
+from packed_files import mat, npy, npz, one_mat_worker  # noqa: F401
 from scipy import sparse
 
 import descentlab as dl
 from descentlab.data.roles import guess_roles
 from descentlab.reading.options import ReadOptions
 from descentlab.reading.reader import read
+
+pytestmark = pytest.mark.usefixtures("one_mat_worker")
 
 X = np.random.default_rng(0).uniform(1, 2, (30, 3))
 Y = X @ [1, 2, 3]
@@ -35,6 +37,7 @@ def steps(matrix):
         (mat(False, data=np.c_[X, Y].T), NUMBERED),
         (mat(a=X[:, 0], b=X[None, :, 1], c=X[:, 2], d=Y, rate=0.1, about="a trial", sizes=[10, 5]), list("abcd")),
         (mat(y=Y, X=X), OF_X),
+        (mat(version="4", y=Y, X=sparse.csc_array(X)), OF_X),
         (mat(t=Y[None], x=X.T), ["x 1", "x 2", "x 3", "Target"]),
         (mat(myTargets=steps(Y[:, None]), myInputs=steps(X)), ["myInputs 1", "myInputs 2", "myInputs 3", "myTargets"]),
         (mat(X=sparse.csc_array(X), y=Y, names=np.array([*"pqr"], object)), [*"pqry"]),
@@ -142,8 +145,15 @@ def test_an_object_beside_the_data_is_mentioned():
 
 def test_big_endian_numbers_that_are_stored_in_a_smaller_type():
     parts = [(6, struct.pack(">II", 6, 0)), (5, struct.pack(">ii", 2, 1)), (1, b"v"), (3, struct.pack(">hh", -300, 7))]
-    content = bytes(124) + b"\x01\x00MI" + element(14, b"".join(element(*part, ">") for part in parts), ">")
+    content = b"MATLAB".ljust(124) + b"\x01\x00MI" + element(14, b"".join(element(*part, ">") for part in parts), ">")
     assert read(content).table.columns[0].values.tolist() == [-300, 7]
+
+
+def test_letters_that_are_stored_in_two_bytes():
+    letters = "é鋼".encode("utf-16-le")
+    parts = [(6, struct.pack("<II", 4, 0)), (5, struct.pack("<ii", 2, 1)), (1, b"w"), (4, letters)]
+    content = mat(v=[1, 2]) + element(14, b"".join(element(*part) for part in parts))
+    assert read(content).table["w"].values.tolist() == ["é", "鋼"]
 
 
 def claiming(shape, descr="<f8"):
@@ -163,10 +173,11 @@ class Trap:
         (mat() + matlab_object(b"T", b"table"), r"writetable\(T, 'T\.csv'\)"),
         (b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(500), r"7\.3.*'-v7'"),
         (b"# Created by Octave 9\n# name: X\n1 2\n# name: y\n3\n", r"Octave.*'-v7'"),
-        (struct.pack("<5i", 0, 1, 1, 0, 2) + b"x\0" + bytes(8), r"format 4.*'-v7'"),
+        (struct.pack("<5i", 0, 9, 9, 0, 2) + b"x\0" + bytes(8), "damaged"),
         (mat(z=X * 1j), "complex"),
         (mat(cube=np.ones((2, 3, 4))), "3 dimensions"),
         (mat(S=sparse.csc_array((10**5, 10**3))), "limit is 50,000,000 cells"),
+        (mat(s={"S": sparse.csc_array((10**5, 10**3))}), "limit is 50,000,000 cells"),
         (mat(), "no values"),
         (mat(X=X)[:-20], "damaged"),
         (mat(False, X=X)[:-20], "damaged"),

@@ -77,7 +77,8 @@ class ReadOptions(Options):
         None,
         "Also means missing",
         "Your own codes or words for a missing value, with semicolons between them, such as -7; void. They apply "
-        "to every column. For one column alone, put its name first, as in Glucose=0; Pressure=0.",
+        "to every column. For one column alone, put its name first, as in Glucose=0; Pressure=0. "
+        "The signs < and > stand for all bounds, such as <0.2.",
         blank="nothing else",
     )
     transpose: bool = option(False, "Transpose", "Read each column of the file as one sample.", rare=True)

@@ -183,7 +183,7 @@ def _from_cells(name: str, cells: list[str], lines: Sequence[int], notes: Notes)
         numbers = NumberColumn(styles[name], len(cells), missing, either_mark=True)
         numbers.add(batch, 0)
         if forced or numbers.is_mostly_numbers():
-            numbers.report(name, notes)
+            numbers.finish(name, notes)
             return Column(name, "number", numbers.values(), numbers.style.unit)
     if kind == "time":
         dates = DateColumn(missing)

@@ -192,9 +192,3 @@ def test_a_wild_value_of_a_rate_is_given_as_a_factor():
     case.columns["y"][case.columns["x1"].argsort()[10]] *= 10
     factor = dl.autofit(prepared(case.columns)).notes[0].split("off by a factor of ")[1]
     assert float(factor.rstrip(".")) == pytest.approx(10, rel=0.15)
-
-
-def test_values_below_a_limit_are_said_to_bias_a_model(tmp_path):
-    cells = [f"{row},{row / 10 if row > 4 else '<0.5'}" for row in range(40)]
-    (path := tmp_path / "assay.csv").write_text("\n".join(["Dose,Level", *cells]))
-    assert "biased upwards" in " ".join(dl.read_table(path).notes)

@@ -69,7 +69,8 @@ def _numbers(variable: Variable, column: Column, writing: Writing, notes: Notes)
     if unit and unit in "".join(cells):
         # The model's own unit may be one that the reader would not know for a unit, such as "cu in".
         cells = [cell.strip().removesuffix(unit) or cell for cell in cells]
-    values, unreadable = read_numbers(variable.column, cells, unit, writing, notes, _levels(variable, writing))
+    levels = _levels(variable, writing)
+    values, unreadable = read_numbers(variable.column, cells, unit, writing, notes, levels, is_signed=variable.low < 0)
     return np.where(unreadable, UNREADABLE, values)
 
 

@@ -29,9 +29,8 @@ _DIGITS = {
 }
 _PADDED = re.compile(r"0\d+")
 _CODE = re.compile(r"(?=.*\d)[^\W_]+(-[^\W_]+)?")
-_ROUGH_NUMBER = re.compile(
-    r"([<>]=?|[≤≥~≈]|(about|approx|ca|c)\.?) ?[-+]?[.,]?\d[\d.,]*|[-+]?\d[\d.,]* ?[*?+]+", re.IGNORECASE
-)
+_BOUND = re.compile(r"(?:(?P<below>[<＜]=?|[≤≦⩽])|[>＞]=?|[≥≧⩾])(?P<limit>.+)")
+_ROUGH_NUMBER = re.compile(r"([~≈]|(about|approx|ca|c)\.?) ?[-+]?[.,]?\d[\d.,]*|[-+]?\d[\d.,]* ?[*?+]+", re.IGNORECASE)
 CURRENCIES = ("$", "€", "£", "¥", "₹")  # These units may also stand before their number.
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 # Longer cells are words, so that no pattern ever runs over a whole paragraph.
@@ -48,6 +47,13 @@ class Number(NamedTuple):
     def likeliest(self) -> float:
         """The value with a decimal point, unless only a decimal comma makes sense of it."""
         return next(iter(self.values.values()))
+
+
+class Bound(NamedTuple):
+    """`side` is "<" or ">", whether or not the limit itself is included."""
+
+    side: str
+    limit: Number
 
 
 def is_mark(cell: str) -> bool:
@@ -70,7 +76,17 @@ def is_code(cell: str) -> bool:
 
 def is_rough_number(cell: str) -> bool:
     """Whether a stripped cell is a bound or an estimate, such as <0.5 or "about 3"."""
-    return _ROUGH_NUMBER.fullmatch(cell) is not None
+    return bool(written_bound(cell) or _ROUGH_NUMBER.fullmatch(cell))
+
+
+def written_bound(cell: str) -> Bound | None:
+    found = _BOUND.fullmatch(cell.strip())
+    limit = written_number(found["limit"]) if found else None
+    return Bound("<" if found["below"] else ">", limit) if found and limit else None
+
+
+def number_or_limit(cell: str) -> Number | None:
+    return written_number(cell) or (bound.limit if (bound := written_bound(cell)) else None)
 
 
 def written_number(cell: str) -> Number | None:

@@ -16,7 +16,7 @@ from descentlab.reading.options import AmbiguousData
 from descentlab.reading.structure.body import Body
 from descentlab.reading.structure.layout import Layout
 from descentlab.reading.table import Column, Kind
-from descentlab.reading.values.cells import look_of
+from descentlab.reading.values.cells import look_of, written_bound
 from descentlab.reading.values.codes import clear_codes
 from descentlab.reading.values.dates import DateColumn, dates_in_numbers
 from descentlab.reading.values.elapsed import with_elapsed_time
@@ -77,7 +77,7 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
     for name, gatherer in gatherers.items():
         if isinstance(gatherer, NumberColumn) and (name in forced or gatherer.is_mostly_numbers()):
             found[name] = Column(name, "number", gatherer.values(), gatherer.style.unit)
-            gatherer.report(name, notes)
+            gatherer.finish(name, notes)
         progress(1)
     # The sample promised numbers or dates in these, and the whole column did not bear it out.
     again: dict[str, Gatherer] = {
@@ -185,6 +185,9 @@ def kind_of(name: str, sample: list[str], notes: Notes) -> Kind:
 def _likely_kind(cells: list[str]) -> Kind:
     looks = Counter(map(look_of, cells))
     numbers = looks["number"] + looks["amount"]
+    if numbers and looks["words"]:
+        # Most of a laboratory's column may lie below its limit. Bounds alone are categories.
+        looks["words"] -= sum(1 for cell in cells if written_bound(cell))
     if looks["date"] > numbers + looks["words"]:
         return "time"
     # A column of flags such as * holds nothing but marks.

@@ -13,7 +13,7 @@ from descentlab.reading.notes import Notes, quoted
 from descentlab.reading.options import ReadOptions
 from descentlab.reading.structure.dittos import Dittos
 from descentlab.reading.table import Column
-from descentlab.reading.values.cells import CURRENCIES, is_mark, look_of, written_number
+from descentlab.reading.values.cells import CURRENCIES, is_mark, look_of, number_or_limit
 from descentlab.reading.values.dates import DateColumn, dates_in_numbers
 from descentlab.reading.values.elapsed import MINUTES, minutes_of
 from descentlab.reading.values.numbers import NumberColumn, Style, choose_styles, decimal_votes
@@ -38,17 +38,26 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(
-    name: str, cells: list[str], unit: str, writing: Writing, notes: Notes, real: Container[float] = ()
+    name: str,
+    cells: list[str],
+    unit: str,
+    writing: Writing,
+    notes: Notes,
+    real: Container[float] = (),
+    *,
+    is_signed: bool | None = None,
 ) -> Numbers:
     """A cell may carry `unit`, but no other. The `real` numbers are no codes for a missing value in this column.
 
+    `is_signed` says whether the quantity can be negative, which decides how <0.2 is read. Without it, as
+    for a time, a bound has no value.
     Raises AmbiguousData if 1,500 could be either of two numbers.
     """
     sample = cells[:: len(cells) // _SAMPLE + 1]
     if unit == MINUTES and sample and all(_STOPWATCH.fullmatch(cell) for cell in sample):
         minutes = minutes_of(read_times(name, cells, writing, notes))
         return Numbers(minutes, np.isnan(minutes))
-    numbers = [number for number in map(written_number, sample) if number]
+    numbers = [number for number in map(number_or_limit, sample) if number]
     # Money is written with its sign or without, as the cell's format has it.
     unit = unit or next((number.unit for number in numbers if number.unit in CURRENCIES), "")
     decimal = None if decimal_votes(numbers) else writing.decimal
@@ -58,8 +67,11 @@ def read_numbers(
     notes.assumptions += settled.assumptions
     either_mark = writing.options.decimal is None or writing.separator is None
     missing = writing.options.missing_words(name)
+    if is_signed is None:
+        missing |= {"<", ">"}
     column = NumberColumn(Style(guessed.decimal, unit, guessed.plain), len(cells), missing, either_mark=either_mark)
     column.add(Batch(range(1, len(cells) + 1), [cells]), 0)
+    column.settle_bounds(name, notes, is_signed)
     values = column.values()
     values[np.isin(values, [code for code in writing.options.missing_codes(name) if code not in real])] = np.nan
     unreadable = np.zeros(len(cells), bool)

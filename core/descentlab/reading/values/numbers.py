@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 from descentlab.common.wording import counted
 from descentlab.reading.grid import Batch, plain_numbers
 from descentlab.reading.notes import Notes, quoted
-from descentlab.reading.values.cells import CURRENCIES, Number, are_padded, is_code, is_mark, written_number
+from descentlab.reading.values.bounds import Bounds
+from descentlab.reading.values.cells import (
+    CURRENCIES,
+    Number,
+    are_padded,
+    is_code,
+    is_mark,
+    number_or_limit,
+    written_bound,
+)
 from descentlab.reading.values.truths import TRUTHS
 
 # For each decimal mark: the mark that groups thousands, and a use of it that groups no thousands.
@@ -84,7 +93,7 @@ def _commonest(counts: Counter[str]) -> str:
 def _numbers_among(cells: list[str]) -> list[Number]:
     if not "".join(cells).strip("0123456789.-+ "):
         cells = cells[:: len(cells) // _PLAIN_CELLS_SAMPLED + 1]
-    return list(filter(None, map(written_number, cells)))
+    return list(filter(None, map(number_or_limit, cells)))
 
 
 def _unit(numbers: list[Number]) -> str:
@@ -125,7 +134,7 @@ def _decimal_without_evidence(samples: dict[str, list[str]], separator: str | No
 
 def _has_two_values(cell: str) -> bool:
     """Whether a cell's value depends on which mark is the decimal one."""
-    number = written_number(cell)
+    number = number_or_limit(cell)
     return number is not None and len(set(number.values.values())) > 1
 
 
@@ -136,6 +145,7 @@ class NumberColumn:
         self.style = style
         self.marks: Counter[str] = Counter()
         self.unreadable: Counter[str] = Counter()
+        self._bounds = Bounds()
         self._missing = missing
         self._either_mark = either_mark
         self._values = np.empty(most_rows)
@@ -152,6 +162,9 @@ class NumberColumn:
             others = list(map(cells.__getitem__, rows.tolist()))
             found = {cell: self._read_closely(cell.strip(), times) for cell, times in Counter(others).items()}
             values[rows] = list(map(found.__getitem__, others))
+            if below := {cell for cell in found if cell.strip() in self._bounds.below}:
+                is_below = [cell in below for cell in others]
+                self._bounds.rows_below += (rows[is_below] + self._count - len(values)).tolist()
             if self.unreadable and not self._first_unreadable:
                 at = next(at for at, cell in enumerate(cells) if cell.strip() in self.unreadable)
                 self._first_unreadable = f"{quoted(cells[at])} on line {batch.lines[at]}"
@@ -169,20 +182,33 @@ class NumberColumn:
     def _read_closely(self, cell: str, times: int) -> float:
         if not cell:
             return math.nan
-        if cell in self.marks or cell.lower() in self._missing or is_mark(cell):
+        bound = written_bound(cell)
+        if (
+            cell in self.marks
+            or cell.lower() in self._missing
+            or is_mark(cell)
+            or (bound and bound.side in self._missing)
+        ):
             self.marks[cell] += times
             return math.nan
-        number = None if cell in self.unreadable else written_number(cell)
+        number = None if cell in self.unreadable else number_or_limit(cell)
         if number and number.unit in ("", self.style.unit):
             other = number.likeliest if self._either_mark else math.nan
             value = number.values.get(self.style.decimal, other)
             if math.isfinite(value):
+                if bound:
+                    self._bounds.add(cell, times, bound.side, value)
                 return value
         self.unreadable[cell] += times
         return math.nan
 
     def values(self) -> NDArray[np.float64]:
+        """A bound stands at its limit until `settle_bounds`, or `finish`, is called."""
         return self._values[: self._count]
+
+    def settle_bounds(self, name: str, notes: Notes, is_signed: bool | None = None) -> None:
+        """`is_signed` says whether the quantity can be negative. By default the column itself shows that."""
+        self._bounds.settle(name, self.values(), notes, is_signed)
 
     def holds_codes(self) -> bool:
         """Whether cells such as 01 stand beside one such as A3, which shows that none is a quantity."""
@@ -199,18 +225,25 @@ class NumberColumn:
     def is_mostly_numbers(self) -> bool:
         if self.holds_codes() or self.holds_truths():
             return False
-        unreadable = self.unreadable.total()
-        if not unreadable:
+        if not (self.unreadable or self._bounds.cells):
             return True
         values = self.values()
         numbers = values[~np.isnan(values)]
-        if len(self.unreadable) <= _MOST_RECURRING_WORDS < unreadable:
-            has_many_values = len(np.unique(numbers[:_ROWS_THAT_SHOW_LEVELS])) > _MOST_LEVELS
-            return has_many_values or len(numbers) > _NUMBERS_PER_RECURRING_WORD * unreadable
-        has_few_faults = unreadable <= _FAULTS_ALLOWED and unreadable < len(numbers)
-        return has_few_faults or len(numbers) >= _NUMBERS_PER_FAULT * unreadable
+        has_many_values = len(np.unique(numbers[:_ROWS_THAT_SHOW_LEVELS])) > _MOST_LEVELS
+        # Among 1, 2 and 3, >3 is one more category.
+        are_levels = not has_many_values and not (numbers % 1).any()
+        words = self.unreadable + self._bounds.cells if are_levels else self.unreadable
+        unreadable = words.total()
+        count = len(numbers) - (self._bounds.cells.total() if are_levels else 0)
+        if not unreadable:
+            return True
+        if len(words) <= _MOST_RECURRING_WORDS < unreadable:
+            return has_many_values or count > _NUMBERS_PER_RECURRING_WORD * unreadable
+        has_few_faults = unreadable <= _FAULTS_ALLOWED and unreadable < count
+        return has_few_faults or count >= _NUMBERS_PER_FAULT * unreadable
 
-    def report(self, name: str, notes: Notes) -> None:
+    def finish(self, name: str, notes: Notes) -> None:
+        self.settle_bounds(name, notes)
         if self.style.unit:
             text = f"Read {quoted(name)} as numbers in the unit {self.style.unit}."
             notes.add_about_kind(text, "Read as text", name, "text")
@@ -219,6 +252,4 @@ class NumberColumn:
                 f"Counted as missing {counted(self.unreadable.total(), 'cell')} of {quoted(name)} that "
                 f"cannot be read as a number, such as {self._first_unreadable}."
             )
-            if sum(count for cell, count in self.unreadable.items() if cell.lstrip().startswith(("<", "≤"))) > 1:
-                text += " Without its lowest values a model is biased upwards: write half the limit in their place."
             notes.add_about_kind(text, "Read as text", name, "text")

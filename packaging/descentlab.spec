@@ -3,6 +3,7 @@ import re
 import sys
 from pathlib import Path
 
+import scipy
 from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
@@ -11,14 +12,18 @@ ROOT = HERE.parent
 
 # Bundled whenever they are installed, though the program never uses them.
 UNUSED_MODULES = """
-    scipy sklearn pandas polars dask distributed torch numba llvmlite matplotlib h5py OpenGL pyqtgraph.opengl tkinter
+    jax jaxlib cupy sklearn pandas polars dask distributed torch numba llvmlite matplotlib h5py OpenGL pyqtgraph.opengl tkinter
     IPython pytest hypothesis mypy setuptools pkg_resources yaml psutil rich pygments jinja2 onnxruntime onnx.reference
     onnx.backend descentlab.estimator ssl _ssl _hashlib readline sqlite3 PySide6.QtNetwork PySide6.QtDBus
     PIL._avif PIL._webp PIL._imagingft PIL._imagingcms PIL._imagingtk PIL.ImageQt
 """.split()
+# Of SciPy, only the reader of MATLAB's files is used. It needs sparse matrices, but no linear algebra.
+UNUSED_MODULES += [f"scipy.{name}" for name in scipy.submodules if name not in ("io", "sparse")]
+UNUSED_MODULES += ["scipy.sparse.linalg", "scipy.sparse.csgraph", "scipy.io._fast_matrix_market._fmm_core"]
 UNUSED_FILES = re.compile(
     r"translations|Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)|egldeviceintegrations|plugins.(generic|tls)"
     r"|libq(eglfs|linuxfb|minimal|vkkhr|vnc|gtk3)|imageformats.(?!(lib)?q(svg|ico))|pyqtgraph.(examples|colors)|opengl32sw"
+    r"|scipy\.libs.libscipy_openblas"
     # Nothing is drawn with OpenGL, so no driver need be loaded beside our older libraries.
     r"|xcbglintegrations|wayland-graphics"
     # Pillow's own libjpeg, which has a hyphen after its name, must stay: Pillow does not load without it.

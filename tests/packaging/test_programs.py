@@ -16,6 +16,8 @@ import pytest
 import xlsxwriter
 from PIL import Image
 from real_window import PROGRAM, ROOT, User, inside, running, until
+from scipy.io import savemat
+from scipy.sparse import csc_array
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +141,16 @@ def test_the_program_opens_a_table_on_wayland_with_no_x_server(tmp_path):
             assert (window.wait(30), window.stderr.read()) == (0, b"")
 
 
+def test_the_program_opens_a_matlab_file(user):
+    x = np.random.default_rng(0).uniform(0, 8, (1, 40))
+    savemat(user.home / "line.mat", {"x": x, "t": csc_array(2 * x + 1)}, do_compression=True)
+    user.runs("fit", "line.mat", "--hidden", "2")
+    predicted = column(user.runs("predict", "line.dlmodel", "line.mat"), "Predicted")
+    assert list(map(float, predicted)) == pytest.approx(2 * x[0] + 1, abs=0.5)
+    with user.opened_on("line.mat"):
+        assert user.kept_project().setup.source.table.n_rows == 40
+
+
 def test_the_program_is_small_and_complete():
     assert sum(path.lstat().st_size for path in PROGRAM.rglob("*")) <= 240e6
     assert list(PROGRAM.rglob("libxcb-cursor.so.0"))
@@ -150,6 +162,8 @@ def test_the_program_is_small_and_complete():
 
 def test_the_notices_hold_each_licence_in_full():
     notices = (PROGRAM / "THIRD-PARTY-NOTICES.txt").read_text(encoding="utf-8")
-    assert all(name in notices for name in ("numpy", "pyqtgraph", "pillow", "PySide6", "PYTHON SOFTWARE FOUNDATION"))
+    assert all(
+        name in notices for name in ("numpy", "scipy", "pyqtgraph", "pillow", "PySide6", "PYTHON SOFTWARE FOUNDATION")
+    )
     for name in ("LGPL-3", "GPL-3", "ICU", "Qt-third-party-code", "STIX-Two-Math", "DejaVu-Sans"):
         assert (ROOT / "packaging" / "licences" / f"{name}.txt").read_text(encoding="utf-8").strip() in notices

@@ -12,6 +12,7 @@ from descentlab.data.variables import Variable
 from descentlab.model.model import Model
 from descentlab.model.rows.given import loosely
 from descentlab.model.rows.reading import read_values
+from descentlab.reading.values.cells import written_bound
 
 _NAMES_LISTED = 8
 Plain = float | str | None  # A number, a category or a time in words, or a missing value.
@@ -86,6 +87,9 @@ def value_or_missing(variable: Variable, given: Any) -> float:
 
 
 def known_value(variable: Variable, given: Any) -> float:
+    # Here "<5" would be a wish, and not a measurement to be halved.
+    if isinstance(given, str) and not variable.categories and written_bound(given):
+        raise OptionError(f"“{variable.name}” takes a value here, not the bound “{given.strip()}”.")
     value = value_or_missing(variable, given)
     if isnan(value) or value in variable.codes:
         raise OptionError(f"“{variable.name}” is missing. Give it a value.")

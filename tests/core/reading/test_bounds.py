@@ -7,6 +7,7 @@ import pytest
 
 import descentlab as dl
 from descentlab.data.variables import Variable
+from descentlab.model.asking import known_value
 from descentlab.model.rows.reading import read_rows, read_values
 from descentlab.reading.frames import as_table
 from descentlab.reading.options import ReadOptions
@@ -92,3 +93,8 @@ def test_rows_to_predict_follow_the_training_column(tmp_path):
 def test_a_bound_is_no_date():
     with pytest.raises(dl.DataError, match="must hold dates"):
         read_values(Variable("Day", 18_000, 19_000, "time"), "<2020")
+
+
+def test_a_bound_is_no_goal_or_setting():
+    with pytest.raises(dl.OptionError, match="not the bound"):
+        known_value(Variable("Lead", 0, 9), "<5")

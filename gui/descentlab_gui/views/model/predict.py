@@ -23,6 +23,7 @@ from descentlab.project import forecast_request
 from descentlab.reading.encodings import previews
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.table import Table
+from descentlab.reading.values.cells import written_bound
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
 from descentlab_gui.views.model.profiler.cells import about_range, value_in_words
@@ -191,7 +192,16 @@ class PredictPage(ModelPage):
             return
         with np.errstate(all="ignore"):
             self.show_result(model, self._values[None])
-            self.caution.say(doubts_in_words(model, self._values[None]))
+            doubts = doubts_in_words(model, self._values[None])
+        self.caution.say(" ".join([*self._bounds_in_words(), doubts]).strip())
+
+    def _bounds_in_words(self) -> list[str]:
+        inputs = self._settings.model.inputs
+        return [
+            f"“{field.text().strip()}” is read as {value_in_words(inputs[position], self._values[position])}."
+            for position, field in self.fields.items()
+            if isinstance(field, QLineEdit) and written_bound(field.text())
+        ]
 
     def show_result(self, model: Model, raw: Floats | None) -> None:
         """`raw` is None if what was typed cannot be read."""

@@ -156,6 +156,12 @@ def test_letters_that_are_stored_in_two_bytes():
     assert read(content).table["w"].values.tolist() == ["é", "鋼"]
 
 
+def test_an_emoji_costs_only_its_own_variable():
+    parts = [(6, struct.pack("<II", 4, 0)), (5, struct.pack("<ii", 1, 3)), (1, b"w"), (16, "a😀".encode())]
+    table = read(mat(v=[1, 2]) + element(14, b"".join(element(*part) for part in parts))).table
+    assert (table.n_rows, "emoji" in table.notes[-1]) == (2, True)
+
+
 def claiming(shape, descr="<f8"):
     content = io.BytesIO()
     np.lib.format.write_array_header_1_0(content, {"descr": descr, "fortran_order": False, "shape": shape})

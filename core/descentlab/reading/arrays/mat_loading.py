@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from numpy.exceptions import ComplexWarning
 from scipy.io.matlab import loadmat, matfile_version, whosmat
 
+from descentlab.reading.arrays.array import Unusable
 from descentlab.reading.limits import MAX_BYTES, MAX_CELLS, check_bytes
 
 _HEADER_BYTES = 128
@@ -63,8 +64,14 @@ def loaded(content: bytes) -> Iterator[tuple[str, Any]]:
         name, shape = _declared(header + variable.opening[: variable.size])
         if math.prod(shape) > MAX_CELLS:
             yield name, Oversize(shape)
-        else:
+            continue
+        try:
             yield from _load(header + variable.unpacked(), "utf-16-le" if is_little_endian else "utf-16-be")
+        except TypeError as error:
+            # MATLAB counts an emoji as two characters, and SciPy then finds the text too short.
+            if "buffer is too small" not in str(error):
+                raise
+            yield name, Unusable(name, "holds text that is damaged or has emoji. Save it without that text")
 
 
 def _stored(content: memoryview, tag: struct.Struct) -> Iterator[_Stored]:

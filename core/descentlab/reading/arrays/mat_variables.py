@@ -60,7 +60,9 @@ class _Parts:
         return np.strings.rstrip(value).reshape(-1, 1) if value.dtype.kind == "U" else value
 
     def variables(self, name: str, value: Any, own_name: str) -> Iterator[Variable]:
-        if isinstance(value, Oversize):
+        if isinstance(value, Unusable):
+            yield value
+        elif isinstance(value, Oversize):
             size = " × ".join(f"{length:,}" for length in value.shape)
             yield Unusable(name, f"has the size {size}, and the limit is {MAX_CELLS:,} cells")
         elif isinstance(value, MatlabOpaque | MatlabObject | MatlabFunction):

@@ -28,7 +28,8 @@ _NAMED_AS_ANY_TARGET = re.compile(r"target|y|output|outcome|response|result")
 # What came of each row, where the column has just two values.
 _NAMED_AS_OUTCOME = re.compile(
     r"(.* )?(fail(ed|ure)?|pass(ed)?|churn(ed)?|default(ed)?|approved|accepted|rejected|fraud|spam|disease|"
-    r"defect(ive)?|faulty|purchased|clicked|admitted|died|death|exited|attrition|occupancy|occupied|result|outcome|verdict)"
+    r"defect(ive)?|faulty|purchased|clicked|admitted|survived|died|death|"
+    r"exited|attrition|occupancy|occupied|result|outcome|verdict)"
 )
 _NAMED_AS_CLASSES = re.compile(
     r"(.* )?(label|category|cluster|type|kind|grade|status|state|result|outcome|verdict|fault)"

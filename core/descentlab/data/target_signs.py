@@ -92,7 +92,7 @@ def named_targets(measures: list[Column], numbers: list[Column]) -> list[Column]
     searches = [(_LIKELY_TARGET, measures), *((pattern, numbers) for pattern in _NUMERIC_TARGETS)]
     for pattern, among in searches:
         if found := [column for column in among if pattern.fullmatch(subjects[column])]:
-            return [_fullest(found)]
+            return [_fullest([*filter(is_named_as_outcome, found)] or found)]
     return []
 
 

@@ -3,6 +3,7 @@ import calendar
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from samples import table
 
 import descentlab as dl
 from descentlab.data.months import stack_months
@@ -175,3 +176,13 @@ def test_a_series_says_when_its_dates_are_not_used():
     for notes in (data.notes, pooled(data).notes):
         assert sum("The dates are not used" in note for note in notes) == 1
     assert "dates are not used" not in " ".join(dl.prepare(shop()).notes)
+
+
+def test_an_outcome_is_likelier_than_a_class_of_travel():
+    random = np.random.default_rng(0)
+    columns = {
+        "survived": random.choice(["yes", "no"], 60),
+        "age": random.uniform(1, 80, 60),
+        "passengerClass": random.choice(["first", "second", "third"], 60),
+    }
+    assert dl.prepare(table(**columns)).targets[0].name == "survived"

@@ -3,7 +3,6 @@ import calendar
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import table
 
 import descentlab as dl
 from descentlab.data.months import stack_months
@@ -185,4 +184,4 @@ def test_an_outcome_is_likelier_than_a_class_of_travel():
         "age": random.uniform(1, 80, 60),
         "passengerClass": random.choice(["first", "second", "third"], 60),
     }
-    assert dl.prepare(table(**columns)).targets[0].name == "survived"
+    assert dl.prepare(table_of(**columns)).targets[0].name == "survived"

@@ -98,3 +98,8 @@ def test_a_bound_is_no_date():
 def test_a_bound_is_no_goal_or_setting():
     with pytest.raises(dl.OptionError, match="not the bound"):
         known_value(Variable("Lead", 0, 9), "<5")
+
+
+def test_a_year_before_the_first_is_not_halved(tmp_path):
+    (tmp_path / "built.csv").write_text("Built,Price\n<1990,5\n" + "".join(f"{1991 + i},{i * i}\n" for i in range(20)))
+    assert dl.read_table(tmp_path / "built.csv")["Built"].values[0] == 1990

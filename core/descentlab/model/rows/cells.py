@@ -13,6 +13,7 @@ from descentlab.reading.notes import Notes, listed
 from descentlab.reading.options import numbers_among
 from descentlab.reading.table import Column
 from descentlab.reading.typed import SECONDS, as_text, column_of
+from descentlab.reading.values.bounds import keeps_its_limits
 from descentlab.reading.values.dates import dates_in_numbers
 from descentlab.reading.values.known_kinds import (
     Writing,
@@ -70,7 +71,8 @@ def _numbers(variable: Variable, column: Column, writing: Writing, notes: Notes)
         # The model's own unit may be one that the reader would not know for a unit, such as "cu in".
         cells = [cell.strip().removesuffix(unit) or cell for cell in cells]
     levels = _levels(variable, writing)
-    values, unreadable = read_numbers(variable.column, cells, unit, writing, notes, levels, is_signed=variable.low < 0)
+    keeps_limits = keeps_its_limits(variable.low, variable.high)
+    values, unreadable = read_numbers(variable.column, cells, unit, writing, notes, levels, keeps_limits=keeps_limits)
     return np.where(unreadable, UNREADABLE, values)
 
 

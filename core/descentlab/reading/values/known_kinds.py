@@ -45,11 +45,11 @@ def read_numbers(
     notes: Notes,
     real: Container[float] = (),
     *,
-    is_signed: bool | None = None,
+    keeps_limits: bool | None = None,
 ) -> Numbers:
     """A cell may carry `unit`, but no other. The `real` numbers are no codes for a missing value in this column.
 
-    `is_signed` says whether the quantity can be negative, which decides how <0.2 is read. Without it, as
+    `keeps_limits` says whether <0.2 is read as 0.2, and not as half of that. Without it, as
     for a time, a bound has no value.
     Raises AmbiguousData if 1,500 could be either of two numbers.
     """
@@ -67,11 +67,11 @@ def read_numbers(
     notes.assumptions += settled.assumptions
     either_mark = writing.options.decimal is None or writing.separator is None
     missing = writing.options.missing_words(name)
-    if is_signed is None:
+    if keeps_limits is None:
         missing |= {"<", ">"}
     column = NumberColumn(Style(guessed.decimal, unit, guessed.plain), len(cells), missing, either_mark=either_mark)
     column.add(Batch(range(1, len(cells) + 1), [cells]), 0)
-    column.settle_bounds(name, notes, is_signed)
+    column.settle_bounds(name, notes, keeps_limits)
     values = column.values()
     values[np.isin(values, [code for code in writing.options.missing_codes(name) if code not in real])] = np.nan
     unreadable = np.zeros(len(cells), bool)

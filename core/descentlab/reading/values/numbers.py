@@ -206,9 +206,9 @@ class NumberColumn:
         """A bound stands at its limit until `settle_bounds`, or `finish`, is called."""
         return self._values[: self._count]
 
-    def settle_bounds(self, name: str, notes: Notes, is_signed: bool | None = None) -> None:
-        """`is_signed` says whether the quantity can be negative. By default the column itself shows that."""
-        self._bounds.settle(name, self.values(), notes, is_signed)
+    def settle_bounds(self, name: str, notes: Notes, keeps_limits: bool | None = None) -> None:
+        """`keeps_limits` says whether <0.2 is 0.2, and not half of that. By default the column itself shows that."""
+        self._bounds.settle(name, self.values(), notes, keeps_limits)
 
     def holds_codes(self) -> bool:
         """Whether cells such as 01 stand beside one such as A3, which shows that none is a quantity."""

@@ -68,3 +68,10 @@ def test_a_column_of_mixed_words_is_not_said_to_be_blank():
         'Read "Sick" as words: too many cells are not numbers.'
         in read(file_of([7, "A/5", "PC 1", "C 3", 8])).table.notes
     )
+
+
+def test_ordinals_are_plain_categories(tmp_path):
+    rows = "".join(f"{('1st', '3rd', '2nd', '3rd')[i % 4]},{i * i}\n" for i in range(40))
+    (tmp_path / "fares.csv").write_text("Class,Fare\n" + rows)
+    table = dl.read_table(tmp_path / "fares.csv")
+    assert (table["Class"].kind, table.notes) == ("category", ())

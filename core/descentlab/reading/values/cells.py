@@ -33,6 +33,7 @@ _BOUND = re.compile(r"(?:(?P<below>[<＜]=?|[≤≦⩽])|[>＞]=?|[≥≧⩾])(?
 _ROUGH_NUMBER = re.compile(r"([~≈]|(about|approx|ca|c)\.?) ?[-+]?[.,]?\d[\d.,]*|[-+]?\d[\d.,]* ?[*?+]+", re.IGNORECASE)
 CURRENCIES = ("$", "€", "£", "¥", "₹")  # These units may also stand before their number.
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")  # It is no amount in the unit “rd”.
 # Longer cells are words, so that no pattern ever runs over a whole paragraph.
 _LONGEST_VALUE = 64
 
@@ -125,6 +126,8 @@ def _look_of_shape(shape: str) -> Look:
         return "mark"
     if date_form(shape):
         return "date"
+    if _ORDINAL.fullmatch(shape):
+        return "words"
     if number := written_number(shape):
         return "amount" if number.unit[-1:].isalpha() else "number"
     return "number" if shape.lstrip("+-").lower() in ("inf", "infinity") else "words"

@@ -87,6 +87,8 @@ FILES = {
     "a site's record": ("Site,Lat,Lon,Zone\nA,4.5,7.1,2\nx,y,z,\n" + rows("{x},{y},{z},"), "x", "y", "z"),
     "a comment under the names": ("# a\tb\tc\n# Day: first\n" + rows("{x}\t{y}\t{z}"), "a", "b", "c"),
     "results above": ("Ra,9.5\nRb,7.5\nRf,8.5\nRg,9.5\nFlux,2.6\n" + rows("{x}nm,{y}"), "Column 1", "Column 2"),
+    "numbers last in a list": ("Mode,a\nBy,b\nPoints,12\nRate,100\n" + rows("{x},{y}"), "Column 1", "Column 2"),
+    "details of the run": ("Path,File,By,Lot\nout,one,Ann,ten\nTrace: 4%\n" + rows("{x},{y}"), "Column 1", "Column 2"),
     "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),
 }
 

@@ -73,13 +73,32 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
     """The header among the rows `above` the data. Names that they list serve where no row plainly has them."""
     header = _header_in_rows(above, data, grid, profile)
     nearest = next((row for row in reversed(above) if not is_empty(row.cells)), None)
-    if header and nearest and header.last_row.line == nearest.line and _is_plain(header.names, grid, profile):
+    adjoins = header and nearest and header.last_row.line == nearest.line and not _is_a_title(nearest, profile.width)
+    if header and adjoins and _is_plain(header.names, grid, profile):
         return header
     ends_with_separator = len(profile.looks) == profile.filled == profile.width - 1 and profile.starts_with_values
     listed = listed_names(above, grid, profile.width - ends_with_separator)
     if listed and not (header and header.names.line == listed.line and header.titles() == listed.cells):
         return Header(listed, is_listed=True)
     return None if header and nearest and _is_a_setting(header, above, nearest, profile.width) else header
+
+
+def opens_settings(header: Header, above: list[Row], profile: Profile) -> bool:
+    """Whether the names of two columns are one key and value in a list, which runs on with keys and numbers."""
+    if header.is_listed or header.units or not (profile.width == KEY_AND_VALUE and profile.starts_with_values):
+        return False
+    pairs = [row for row in above if count_filled(row) == KEY_AND_VALUE and look_of(row.cells[0]) == "words"]
+    # One or two such rows under the only line of words may be a blank and a control.
+    below = [row for row in pairs if row.line > header.names.line and _is_key_and_number(row, profile)]
+    return len(below) > 1 and len(pairs) > _FEWEST_SETTINGS
+
+
+def _is_key_and_number(row: Row, profile: Profile) -> bool:
+    return look_of(row.cells[1]) == "number" and not profile.may_be_data(row.cells)
+
+
+def _is_a_title(row: Row, width: int) -> bool:
+    return count_filled(row) == 1 and len(row.cells) < width
 
 
 def _is_plain(names: Row, grid: Grid, profile: Profile) -> bool:
@@ -91,8 +110,10 @@ def _is_plain(names: Row, grid: Grid, profile: Profile) -> bool:
 def _is_a_setting(header: Header, above: list[Row], nearest: Row, width: int) -> bool:
     """Whether the names are only the last key with its value, above the data or a line that announces them."""
     names = header.names
-    if count_filled(names) == 1 and names.line != nearest.line and header.units is None:
-        return count_filled(nearest) == 1 and len(nearest.cells) < width
+    # The details of a run may fill a row that is wider than the table.
+    fits_badly = count_filled(names) > width + 1 or (count_filled(names) == 1 and header.units is None)
+    if fits_badly and names.line != nearest.line:
+        return _is_a_title(nearest, width)
     earlier = [row for row in above if row.line < names.line and count_filled(row) == KEY_AND_VALUE]
     is_among_settings = count_filled(names) == KEY_AND_VALUE and len(earlier) >= _FEWEST_SETTINGS
     has_a_value = any(look_of(cell) in ("number", "date") for cell in names.cells)

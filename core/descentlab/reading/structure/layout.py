@@ -7,7 +7,7 @@ from descentlab.common.errors import DataError
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.notes import Notes, line_range, quoted
 from descentlab.reading.structure.footers import last_data_line, with_adjoining_records
-from descentlab.reading.structure.header import Header, are_labels, find_header
+from descentlab.reading.structure.header import Header, are_labels, find_header, opens_settings
 from descentlab.reading.structure.lining_up import as_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
@@ -100,7 +100,8 @@ def _header(
     if header_line != 0 and grid.names and data:
         return Header(Row(data[0].line - 1, data[0].line - 1, list(grid.names)), is_listed=True)
     if header_line is None:
-        return find_header(_without_faulty_rows(above, data, profile), data, grid, profile)
+        found = find_header(_without_faulty_rows(above, data, profile), data, grid, profile)
+        return None if found and opens_settings(found, above, profile) else found
     if header_line == 0:
         return None
     named = as_names(next(grid.rows(header_line, stop)), data, grid, profile)

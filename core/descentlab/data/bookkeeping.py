@@ -4,6 +4,7 @@ Names are matched as lower-case words with single spaces between them.
 """
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from descentlab.common.arrays import Floats
 from descentlab.data.finding_time import is_named_as_time
 from descentlab.data.series_signs import SAMPLE
 from descentlab.reading.column_names import words_of
-from descentlab.reading.table import Column
+from descentlab.reading.table import Column, Table
 
 _COUNTER = re.compile(
     r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line)( (no|nr|num|number))?|(.* )?counter"
 )
-_CLOCK = re.compile(r"millis|micros|ms|uptime|unix( .*)?|(time )?elapsed( .*)?|\w*zeit|temps|x ?(value|axis)")
+_CLOCK = re.compile(r"millis|micros|ms|uptime|unix( .*)?|(.* )?elapsed( .*)?|\w*zeit|temps|x ?(value|axis)")
 _IN_SECONDS = re.compile(r".*[(\[]m?s(ec)?[)\]]", re.IGNORECASE)
 _PART_OF_A_CLOCK = re.compile(r"(fractional|milli|micro|nano) ?seconds?")
 # These are bookkeeping where they hold a few whole numbers or words.
@@ -26,6 +27,7 @@ _STATE = re.compile(
 )
 _BATTERY = re.compile(r"(v ?)?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|bv|rssi")
 _LOGGERS_OWN_WARMTH = re.compile(r"(p|panel|logger|internal) ?temp(erature)?( .*)?")
+_SET_POINT = re.compile(r"(.* )?(set ?point|sp|sollwert)( .*)?")
 _UNCERTAINTY = re.compile(r"(.* )?(esd|sigma|std err|std dev|stdev|stderr|uncertainty)")
 # Fewer values may count up by chance.
 _FEWEST_COUNTED = 5
@@ -54,11 +56,23 @@ def is_clock(column: Column) -> bool:
         return False
     is_named = is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))
     is_in_seconds = _IN_SECONDS.fullmatch(f"{column.name} ({column.unit})" if column.unit else column.name)
-    if not (is_named or (is_in_seconds and moves_evenly(column.values[:SAMPLE]))):
+    if not (is_named or (is_in_seconds and ticks(column))):
         return False
     steps = steps_of(column)
     # A clock that is written with few digits may show one time twice.
     return len(steps) >= _FEWEST_COUNTED and bool((steps >= 0).all() and (steps > 0).mean() >= _LEAST_SHARE_EVEN)
+
+
+def ticks(column: Column) -> bool:
+    """Whether it runs evenly or from 0, which times that were measured and then sorted do not."""
+    return bool(column.values[0] == 0) or moves_evenly(column.values[:SAMPLE])
+
+
+def ends_a_clock(column: Column, table: Table) -> bool:
+    """Whether it holds the fractions of a second for the time in the column before it."""
+    if not _PART_OF_A_CLOCK.fullmatch(words_of(column.name)):
+        return False
+    return any(after is column and before.kind == "time" for before, after in pairwise(table.columns))
 
 
 def steps_of(column: Column) -> Floats:
@@ -89,6 +103,17 @@ def is_state(column: Column) -> bool:
 def is_loggers_health(column: Column) -> bool:
     name = words_of(column.name)
     return bool(_BATTERY.fullmatch(name) or _LOGGERS_OWN_WARMTH.fullmatch(name))
+
+
+def is_set_point(column: Column) -> bool:
+    return _SET_POINT.fullmatch(words_of(column.name)) is not None
+
+
+def rates_a_value(column: Column, columns: list[Column]) -> bool:
+    """Whether it is the "Quality" that a historian writes right after each "Value"."""
+    if words_of(column.name) not in ("quality", "validity"):
+        return False
+    return any(after is column and words_of(before.name).endswith("value") for before, after in pairwise(columns))
 
 
 def is_uncertainty(column: Column) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly, steps_of
+from descentlab.data.copies import are_channels
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, correlation, responds_after_a_delay
 from descentlab.data.time_axis import TimeAxis
@@ -58,12 +59,27 @@ _COARSE_ROWS = 40
 # Over a bare count of steps, a curve is told from a series by a polynomial that misses far less than a line does.
 _DEGREE = 5
 _GAIN_OVER_A_LINE = 8
-# The uncertainty of a count is its square root, to within this share.
-_ROOT_TOLERANCE = 0.05
-# Only rounding keeps a multiple of a column from being correlated with it perfectly.
-_IN_PROPORTION = 0.99999
+# A furnace is taken through at least this many degrees. A bath that is held steady wanders by less.
+_LEAST_HEATING = 20
+# A load that is only put on and then held is in place after the first of this many parts of the record.
+_PARTS_OF_A_HOLD = 10
 # A quantity has settled if its later half varies by less than this share of its whole range.
 _SETTLED = 0.02
+
+_UNIT_IN_NAME = re.compile(r"(?:[(\[]|/\(?)([^()\[\]]*)[)\]]?$")
+# The usual tests: what is driven, what responds, and the least range of the former.
+_TESTS = (
+    (
+        re.compile(r"\b(strain|extension|displacement|elongation)\b|\((mm|mm/mm|in/in)\)"),
+        re.compile(r"\b(stress|force|load)\b|\((k?N|lbf)\)"),
+        0,
+    ),
+    (
+        re.compile(r"\btemp(erature?)?\b|\(°[CF]\)"),
+        re.compile(r"\b(mass|weight|tga?|dsc|heat flow)\b(?! (flow|rate))|\((mg|W/g|mW/mg)\)"),
+        _LEAST_HEATING,
+    ),
+)
 
 
 class Sweep(NamedTuple):
@@ -85,7 +101,7 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         return None
     dates = [column for column in columns + timing if column.kind == "time"]
     is_timed = bool(clocks) or any(map(_follow_closely, dates))
-    if not (is_timed or any(map(_is_spectral, numbers)) or _is_pattern_of_counts(numbers)):
+    if not (is_timed or any(map(_is_spectral, numbers)) or (axis is None and _leads_a_sweep(numbers))):
         return None
     measured = [column for column in columns if column not in clocks and column.kind != "time"]
     measured = [column for column in measured if not (is_state(column) or is_uncertainty(column))]
@@ -104,28 +120,17 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         leads_with_cause = _CAUSE.fullmatch(words_of(responses[0].name))
         responses = responses[::-1] if leads_with_cause else responses
         # A ramp, such as the time within a step, is the least likely result.
-        responses = sorted(responses, key=_is_ramp)
+        likeliest = min(responses, key=_is_ramp)
+        channels = [column for column in responses if column is likeliest or are_channels(column, likeliest)]
         # A current or a force may be a cause, so only the surest names of responses count here.
         named = [column for column in responses if _RESPONSES[0].fullmatch(words_of(column.name))]
-        return Sweep(along, list(dict.fromkeys([*named, *responses])), inputs, is_driven=False)
+        return Sweep(along, list(dict.fromkeys([*named, *channels, *responses])), inputs, is_driven=False)
     if not is_timed and len(responses) <= len(others) / 2:
         return None  # The rows of an ordinary table, sorted by one of its inputs.
     responses = [column for column in responses if not _is_ramp(column)] or responses
-    named = [column for pattern in _RESPONSES for column in responses if pattern.fullmatch(words_of(column.name))]
+    named = _named_as_responses(responses)
     held = [column for column in measured if column not in signals]
     return Sweep(swept, list(dict.fromkeys([*named, *responses])), held, is_driven=True)
-
-
-def is_a_multiple(first: Column, second: Column) -> bool:
-    """As a heat flow per gram is of the heat flow. Their names share a word, or it may be a close cause."""
-    share_a_word = set(words_of(first.name).split()) & set(words_of(second.name).split())
-    return bool(share_a_word) and abs(correlation(first.values, second.values)) > _IN_PROPORTION
-
-
-def are_channels(first: Column, second: Column) -> bool:
-    """Whether two names differ only as those of CH1 and CH2, or of "Force x" and "Force y" do."""
-    stems = {re.sub(r"\d+|\b[a-z]$", "", words_of(column.name)) for column in (first, second)}
-    return len(stems) == 1 and not is_unnamed(first)
 
 
 def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
@@ -135,23 +140,53 @@ def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
         if _is_spectral(column) and (column is signals[0] or _is_ramp(column)):
             return column
     if not is_timed:
-        return signals[0] if _is_pattern_of_counts(signals) else None
+        return signals[0] if _leads_a_sweep(signals) else None
     ramps = [column for column in signals if _is_ramp(column)]
     named = [column for pattern in _SWEPT for column in ramps if pattern.fullmatch(words_of(column.name))]
-    if named:
-        return named[0]
+    if driven := next(iter(named), None) or _driven_by_a_test(signals):
+        return driven
     # A ramp of any other name may itself be what was measured, unless something else plainly was.
     responds = any(pattern.fullmatch(words_of(each.name)) for pattern in _RESPONSES for each in signals)
     others = [ramp for ramp in ramps if not any(pattern.fullmatch(words_of(ramp.name)) for pattern in _RESPONSES)]
     return others[0] if others and responds else None
 
 
-def _is_pattern_of_counts(signals: list[Column]) -> bool:
-    """A ramp, counts, and their uncertainty, none of them named."""
-    if len(signals) != len(("x", "y", "e")) or not all(map(is_unnamed, signals)) or not _is_ramp(signals[0]):
-        return False
-    counts, roots = (column.values[:SAMPLE] for column in signals[1:])
-    return bool(np.allclose(roots, np.sqrt(np.abs(counts)), rtol=_ROOT_TOLERANCE))
+def _driven_by_a_test(signals: list[Column]) -> Column | None:
+    """What a testing machine or a furnace drove, though with pauses, noise or several rates."""
+    smooth = [column for column in signals if is_smooth_in_rows(column)]
+    for driven, response, least_range in _TESTS:
+        responses = [_spread_out(column) for column in smooth if response.search(_quantity(column))]
+        if all(_settles(values, _PARTS_OF_A_HOLD) for values in responses):
+            continue
+        for column in smooth:
+            values = _spread_out(column)
+            travels = np.ptp(values) > least_range and _swings(values) <= _MOST_SWINGS and not _settles(values)
+            if travels and driven.search(_quantity(column)):
+                return column
+    return None
+
+
+def _quantity(column: Column) -> str:
+    """The words of its name, and its unit in brackets, which tells what it is in any language."""
+    in_name = _UNIT_IN_NAME.search(column.name)
+    return f"{words_of(column.name)} ({column.unit or (in_name[1] if in_name else '')})"
+
+
+def _leads_a_sweep(signals: list[Column]) -> bool:
+    """Whether the first is a ramp, and the names are those of a sweep, or there are none and the rest are curves."""
+    first, *others = signals
+    if len(others) <= 1 or not _is_ramp(first):
+        return False  # Of two columns, the second is the target anyway.
+    if all(map(is_unnamed, signals)):
+        return all(map(is_smooth_in_rows, others)) and not responds_after_a_delay(others[-1], others[:-1])
+    is_named = any(pattern.fullmatch(words_of(first.name)) for pattern in _SWEPT)
+    return is_named and bool(_named_as_responses(others[:1]))
+
+
+def _named_as_responses(columns: list[Column]) -> list[Column]:
+    """The likeliest first."""
+    named = [column for pattern in _RESPONSES for column in columns if pattern.fullmatch(words_of(column.name))]
+    return named + [column for _, response, _ in _TESTS for column in columns if response.search(_quantity(column))]
 
 
 def _is_spectral(column: Column) -> bool:
@@ -222,9 +257,9 @@ def _is_a_burst(clock: Column) -> bool:
     return bool(start < 0 or np.nanmax(clock.values) - start < 1)
 
 
-def _settles(values: Floats) -> bool:
-    """As a solver's results do over its iterations. There is then nothing left to forecast."""
-    return bool(np.ptp(values[len(values) // 2 :]) < _SETTLED * np.ptp(values))
+def _settles(values: Floats, parts: int = 2) -> bool:
+    """Whether nothing changes after the first part, as in a solver's iterations. Nothing is left to forecast."""
+    return bool(np.ptp(values[len(values) // parts :]) < _SETTLED * np.ptp(values))
 
 
 def _swings(values: Floats) -> int:

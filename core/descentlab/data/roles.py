@@ -7,8 +7,17 @@ from typing import Literal
 import numpy as np
 
 from descentlab.common.errors import DataError
-from descentlab.data.bookkeeping import counts_records, is_clock, is_loggers_health, is_state, moves_evenly
-from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, are_channels, find_sweep, is_a_multiple
+from descentlab.data.bookkeeping import (
+    counts_records,
+    ends_a_clock,
+    is_clock,
+    is_loggers_health,
+    is_state,
+    moves_evenly,
+    rates_a_value,
+)
+from descentlab.data.copies import is_a_copy
+from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, find_sweep
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
@@ -126,6 +135,7 @@ def _without_bookkeeping(measures: list[Column], axis: TimeAxis | None) -> list[
     """What a logger notes about itself is neither a target nor an input, unless it measured no other number."""
     kept = [column for column in measures if not counts_records(column, is_timed=axis is not None)]
     if axis is not None:
+        kept = [column for column in kept if not rates_a_value(column, measures)]
         is_dated = axis.step.unit != "number" or axis.values[0] > FIRST_EPOCH_SECOND
         kept = [column for column in kept if not (is_dated and is_loggers_health(column))]
         # A status that names another column, or that stands beside a counter or a battery, is the logger's too.
@@ -150,13 +160,12 @@ def _guess_for_sweep(sweep: Sweep, measures: list[Column], roles: dict[Column, R
     if not set(named) <= set(sweep.responses):
         return None
     targets = named or sweep.responses[:1]
-    channels = [
-        column
-        for column in sweep.responses
-        if sweep.is_driven or are_channels(column, targets[0]) or is_a_multiple(column, targets[0])
-    ]
-    causes = [column for column in sweep.responses if column not in channels]
-    roles.update(dict.fromkeys([sweep.along, *sweep.inputs, *causes], "input"))
+    measured = [*sweep.responses, *sweep.inputs]
+    channels = sweep.responses
+    if not sweep.is_driven:
+        channels = [column for column in measured if is_a_copy(column, targets[0], sweep.along)]
+    causes = [column for column in measured if column not in channels]
+    roles.update(dict.fromkeys([sweep.along, *causes], "input"))
     roles.update(dict.fromkeys(targets, "target"))
     return Guess(tuple(roles.values()), series=False, responses=tuple(column.name for column in channels))
 
@@ -249,7 +258,7 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
     """Whether a column only tells rows apart: a row number, an id, or the time over again."""
     if column.kind != "number":
         return False
-    if axis is not None and _repeats_the_time(column, axis):
+    if ends_a_clock(column, table) or (axis is not None and _repeats_the_time(column, axis)):
         return True
     values = sampled(column).values
     if (values % 1 > 0).any():
@@ -273,7 +282,7 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
 
 
 def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:
-    if not (are_years(column) or is_named_as_time(column)):
+    if not (are_years(column) or is_named_as_time(column) or is_clock(column)):
         return False
     follows = abs(correlation(column.values, np.where(axis.slots < 0, np.nan, axis.slots))) > _SAME_AS_TIME
     return follows or calendar_part(column) == "year"

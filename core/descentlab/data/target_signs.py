@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from descentlab.data.bookkeeping import is_clock, is_state, moves_evenly, steps_of
+from descentlab.data.bookkeeping import is_clock, is_set_point, is_state, steps_of, ticks
 from descentlab.data.class_signs import ends_with_classes, is_named_as_classes, is_named_as_outcome
 from descentlab.data.experiments import is_smooth_in_rows
 from descentlab.data.months import is_unnamed
-from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, in_time_order, sampled
+from descentlab.data.series_signs import SHORTEST_SERIES, in_time_order, sampled
 from descentlab.data.time_axis import TimeAxis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
@@ -43,13 +43,14 @@ def awaited_column(measures: list[Column], axis: TimeAxis) -> Column | None:
 
 
 def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
-    """No clock is a target, nor the status in a log. In separate records, a status may be the class to predict."""
+    """No clock is a target, nor a log's status or set-point. In separate records, a status may be the class."""
     numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
     is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
     # Without a name, a clock shows only by rising evenly beside the time.
     clocks = [column for column in measures if is_clock(column) or (is_timed and _rises_unnamed(column))]
-    clocks = [column for column in clocks if moves_evenly(column.values[:SAMPLE])]
-    possible = [column for column in measures if column not in clocks and not (is_log and is_state(column))]
+    clocks = [column for column in clocks if ticks(column)]
+    given = [column for column in measures if is_log and (is_state(column) or is_set_point(column))]
+    possible = [column for column in measures if column not in clocks + given]
     return possible if any(column.kind == "number" for column in possible) else measures
 
 

@@ -28,6 +28,9 @@ def table_of(columns):
     return Table(tuple(map(column, columns, columns.values())))
 
 
+FURNACE = np.interp(ROW, [0, 30, 60, 80, 119], [30, 30, 600, 600, 700]) + A
+PULL = (ROW / 100) ** 2 + A / 200
+STEPS = 50 + 10 * (ROW // 40)
 SPECTRUM = {"Time": 2 * ROW + 1, "Freq": HERTZ, "Re": RISE, "Im part": BUMP, "Range": ROW // 50}
 CURVES = [
     ({"Time": 2 * ROW, "Temperature": RISE}, "input target"),
@@ -54,8 +57,23 @@ CURVES = [
     ({"x": A + ROW % 3, "y": B + ROW % 3, "Group": np.array(list("abc"))[ROW % 3]}, "input target input"),
     ({"x": A + ROW % 3, "y": B + ROW % 3, "Cluster": np.array(list("abc"))[ROW % 3]}, "input input target"),
     ({"a": A + ROW % 3, "b": B + ROW % 3, "Notes": np.array(list("abc"))[ROW % 3]}, "input target input"),
+    ({"Temp./°C": FURNACE, "Time/min": ROW, "Mass/%": 100 - RISE}, "input ignored target"),
+    ({"t (s)": ROW, "Ts (°C)": FURNACE, "m (mg)": 100 - RISE}, "ignored input target"),
+    ({"Time (s)": ROW, "Temperature": 25 + BUMP, "Heat flow": RISE}, "input input target"),
+    ({"Czas (s)": ROW**2, "Droga (mm)": PULL, "Siła (N)": RISE, "Aux": BUMP}, "ignored input target ignored"),
+    ({"Time (s)": ROW, "Strain": PULL, "Load": np.minimum(ROW, 8) + A / 99}, "input target input"),
+    ({"Voltage": ROW / 99, "Current": RISE, "Power": ROW * RISE}, "input target ignored"),
+    ({"Column 1": ROW / 50, "Column 2": RISE, "Column 3": BUMP}, "input target ignored"),
+    ({"Time (s)": ROW, "A1": ROW / 99, "A2": RISE, "B1": BUMP, "B2": A}, "input target ignored ignored ignored"),
+    ({"Time (s)": ROW, "Jerk x": A, "Jerk z": BUMP, "Absolute jerk": BUMP + A / 9}, "input ignored target ignored"),
+    ({"Time (s)": ROW, "Heat flow": BUMP, "Heat": np.cumsum(BUMP) - BUMP / 2}, "input target ignored"),
+    ({"X_Value": ROW[:9] ** 2, "Heat": A[:9], "Level": B[:9]}, "input input target"),
 ]
 SERIES = [
+    ({"When": HOURS, "Loop SP": STEPS, "Loop PV": RISE}, "time input target"),
+    ({"When": HOURS, "Value": RISE, "Quality": np.where(RARELY, "Bad", "Good")}, "time target ignored"),
+    ({"time": 1.7e18 + 1e7 * ROW, "seconds_elapsed": ROW / 100, "z": np.sin(ROW / 2)}, "time ignored target"),
+    ({"Reading": A, "When": HOURS, "Fractional seconds": B}, "target time ignored"),
     ({"Column 1": 1.7e9 + 10 * ROW, "Heat": RISE}, "time target"),
     ({"Heat": RISE, "timestamp_epoch": 1.7e12 + 1000 * ROW}, "target time"),
     ({"When": HOURS, "Column 2": ROW / 24, "Column 3": RISE}, "time input target"),

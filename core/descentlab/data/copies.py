@@ -1,0 +1,51 @@
+"""The columns of an experiment that record the target over again, and so must not explain it."""
+
+import re
+
+import numpy as np
+
+from descentlab.data.months import is_unnamed
+from descentlab.data.series_signs import correlation
+from descentlab.reading.column_names import words_of
+from descentlab.reading.table import Column
+
+# A number or a last letter tells channels apart.
+_CHANNEL = re.compile(r"\d+|\b[a-z]$")
+_WELL_OF_A_PLATE = re.compile(r"[a-h]\d\d?")
+_DERIVED = re.compile(
+    r"abs(olute)?|magnitude|resultant|av[eg]|average|mean|min|max|rms|normali[sz]ed|smoothed|filtered|corrected|raw"
+    r"|deriv(ative)?|integral|accumulated|cumulative"
+)
+# Only rounding keeps a multiple of a column from being correlated with it perfectly.
+_IN_PROPORTION = 0.99999
+
+
+def is_a_copy(column: Column, target: Column, along: Column) -> bool:
+    """Whether it is another channel of the target, or was worked out from it."""
+    if column.kind != "number":
+        return False
+    own = set(words_of(column.name).split())
+    shared = own & set(words_of(target.name).split())
+    # Unless their names share a word, a column that follows the target may be a close cause.
+    if shared and (_are_all_derived(own - shared) or _is_multiple_or_integral(column, target, along)):
+        return True
+    return are_channels(column, target)
+
+
+def are_channels(first: Column, second: Column) -> bool:
+    """Whether two names differ only as CH1 and CH2, "Force x" and "Force y", or the wells A1 and B2 do."""
+    names = [words_of(column.name) for column in (first, second)]
+    stems = {_CHANNEL.sub("", name) for name in names}
+    return (len(stems) == 1 and not is_unnamed(first)) or all(map(_WELL_OF_A_PLATE.fullmatch, names))
+
+
+def _are_all_derived(words: set[str]) -> bool:
+    return bool(words) and all(map(_DERIVED.fullmatch, words))
+
+
+def _is_multiple_or_integral(column: Column, target: Column, along: Column) -> bool:
+    known = ~(target.missing | along.missing)
+    heights = target.values[known]
+    areas = np.diff(along.values[known]) * (heights[1:] + heights[:-1]) / 2
+    values = column.values[known]
+    return max(abs(correlation(values, heights)), abs(correlation(values[1:], np.cumsum(areas)))) > _IN_PROPORTION

@@ -221,3 +221,8 @@ def test_a_stopwatch_is_read_as_minutes_also_to_predict():
 )
 def test_a_loggers_dates(cell, time):
     assert table_in("When,y\n" + rows(cell + ",{y}"))["When"].values[0] == np.datetime64(time)
+
+
+def test_a_time_that_is_written_with_hyphens():
+    times = table_in("When,a\n" + rows("2024-06-13-09-{n:02}-30,{x}"))["When"].values
+    assert_array_equal(times, np.datetime64("2024-06-13T09:00:30") + np.arange(12).astype("m8[m]"))

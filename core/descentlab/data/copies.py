@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from descentlab.data.months import is_unnamed
-from descentlab.data.series_signs import correlation
+from descentlab.data.series_signs import correlation, sampled
 from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column
 
@@ -44,8 +44,7 @@ def _are_all_derived(words: set[str]) -> bool:
 
 
 def _is_multiple_or_integral(column: Column, target: Column, along: Column) -> bool:
-    known = ~(target.missing | along.missing)
-    heights = target.values[known]
-    areas = np.diff(along.values[known]) * (heights[1:] + heights[:-1]) / 2
-    values = column.values[known]
+    rows = np.stack([sampled(each).values for each in (column, target, along)])
+    values, heights, places = rows[:, ~np.isnan(rows[1:]).any(axis=0)]
+    areas = np.diff(places) * (heights[1:] + heights[:-1]) / 2
     return max(abs(correlation(values, heights)), abs(correlation(values[1:], np.cumsum(areas)))) > _IN_PROPORTION

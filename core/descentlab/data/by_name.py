@@ -127,7 +127,9 @@ def prepare(
         inputs = None if inputs is None else table.names_for(as_names(inputs))
     # A column such as Count, or one that was added, might be guessed to be the target.
     unweighted = original(_without(_without(table, weight), group))
-    guess = guess_roles(unweighted, may_be_curve=not (is_series or time))
+    may_be_plain = not (is_series or time)
+    has_inputs = inputs is None or len(inputs) > 0
+    guess = guess_roles(unweighted, may_be_curve=may_be_plain, minds_order=may_be_plain and has_inputs)
     if series is None:
         series = guess.series or is_series
     given: dict[Role, str | Sequence[str] | None] = {

@@ -13,7 +13,7 @@ from descentlab.data.finding_time import find_time, is_named_as_time, time_candi
 from descentlab.data.long_rows import codes_of, joint_codes, row_for_each
 from descentlab.data.months import are_years
 from descentlab.data.roles import guess_roles, varies
-from descentlab.data.series_signs import SHORTEST_SERIES
+from descentlab.data.series_signs import SHORTEST_SERIES, is_shuffled
 from descentlab.data.spread_table import LongLayout
 from descentlab.data.time_axis import calendar_part, joined_times, time_axis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
@@ -84,6 +84,8 @@ def is_for_forecasting(table: Table, layout: LongLayout) -> bool:
     inputs = [column for column in others if may_be_input(column) and _differs_within(series, column, sample)]
     if not inputs:
         return True
+    if is_shuffled(moments):
+        return False
     if count < SHORTEST_SERIES or sum(_differs_within(moments, column, sample) for column in inputs) > _MOST_OWN_INPUTS:
         return False
     return _is_named_for_forecasting(target) or _follows_its_past(target, moments, series)

@@ -14,6 +14,7 @@ from descentlab.data.recipe import Recipe
 from descentlab.data.roles import Role, guess_roles
 from descentlab.data.series import timeline
 from descentlab.data.series_signs import SHORTEST_SERIES, follows_its_past
+from descentlab.data.shuffled import shuffled_time
 from descentlab.data.spread_table import SpreadTable
 from descentlab.data.time_axis import joined_times
 from descentlab.reading.table import Column, Table
@@ -56,6 +57,9 @@ def with_series(table: Table, recipe: Recipe) -> Recipe:
     """After Time series was ticked or cleared: the clock that a curve runs along is the time of a series."""
     old: Role = "input" if recipe.series else "time"
     new: Role = "time" if recipe.series else "input"
+    if recipe.series and (timing := shuffled_time(table)):
+        given = zip(table.columns, recipe.roles, strict=True)
+        return replace(recipe, roles=tuple(new if role == old and c.name in timing else role for c, role in given))
     if new in recipe.roles:
         return recipe
     for at, (column, role) in enumerate(zip(table.columns, recipe.roles, strict=True)):
@@ -92,6 +96,7 @@ def _with_target(table: Table, recipe: Recipe, target: Column) -> Recipe:
     else:
         # Without a time, the rows may just be sorted, so smoothness alone does not make them a series.
         series = bool(times or recipe.series) and before[target] != "time" and _follows_its_past(target, times)
+        series = series and (recipe.series or not shuffled_time(table))
     return replace(recipe, roles=tuple(roles.values()), series=series)
 
 

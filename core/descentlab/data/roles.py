@@ -21,7 +21,7 @@ from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, find_sweep
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
-from descentlab.data.series_signs import SAMPLE, correlation, is_series, is_smooth, sampled
+from descentlab.data.series_signs import SAMPLE, correlation, is_series, is_shuffled, is_smooth, sampled
 from descentlab.data.spread_table import SpreadTable
 from descentlab.data.target_signs import awaited_column, likely_targets, named_targets, possible_targets
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
@@ -77,9 +77,10 @@ class Guess:
     roles: tuple[Role, ...]
     series: bool
     responses: tuple[str, ...] = ()  # In one experiment: the channels that are no inputs to each other.
+    shuffled_time: tuple[str, ...] = ()  # The time, if only the order of its rows keeps it from being a series.
 
 
-def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
+def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = True) -> Guess:
     if isinstance(table, SpreadTable) and (guess := _guess_for_spread(table)):
         return guess
     roles: dict[Column, Role] = dict.fromkeys(table.columns, "ignored")
@@ -119,6 +120,11 @@ def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
     inputs = [] if published else [column for column in measures if column not in targets]
     timing = [column for column in timing if column not in targets]
     series = awaited is not None or is_series(targets[0], inputs, timing, axis, labels)
+    # Shuffled rows are mostly a part of a table, and a series could not predict the rest without their earlier values.
+    shuffled = bool(
+        series and minds_order and inputs and not awaited and axis and is_shuffled(axis.slots[axis.slots >= 0])
+    )
+    series = series and not shuffled
     if not series:
         # The hour or the year explains a value like any other number, and so may a count, for want of more.
         inputs += [column for column in timing if column.kind != "time"]
@@ -128,7 +134,7 @@ def guess_roles(table: Table, *, may_be_curve: bool = True) -> Guess:
     roles.update(dict.fromkeys(timing, "time"))
     roles.update(dict.fromkeys(inputs, "input"))
     roles.update(dict.fromkeys(targets, "target"))
-    return Guess(tuple(roles.values()), series)
+    return Guess(tuple(roles.values()), series, shuffled_time=tuple(column.name for column in timing if shuffled))
 
 
 def _without_bookkeeping(measures: list[Column], axis: TimeAxis | None) -> list[Column]:

@@ -1,6 +1,9 @@
 """Whether a target follows its own past, so that its table is a series."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Indices
 from descentlab.data.baseline.clock import calendar_periods
@@ -27,6 +30,10 @@ _CLOSE_RESPONSE = 0.8
 _GAIN_FROM_DELAY = 0.2
 # Any two points lie on a line.
 _FEWEST_PAIRS = 3
+# Shuffled times rise and fall about equally often, and by about 0.3 of their span. A newest-first file only falls,
+# and a few rows out of place leave most steps short.
+_LEAST_SHARE_EACH_WAY = 0.25
+_LEAST_LEAP = 0.1
 
 
 def is_series(
@@ -72,6 +79,16 @@ def _moves_one_way(values: Floats) -> bool:
 
 def _smoothness(values: Floats) -> float:
     return correlation(values[1:], values[:-1])
+
+
+def is_shuffled(times: NDArray[Any]) -> bool:
+    """Whether rows with these times, none of them missing, stand in no order of time."""
+    if len(times) < SHORTEST_SERIES:
+        return False
+    places = np.unique(times[:SAMPLE], return_inverse=True)[1]
+    steps = np.diff(places)
+    goes_both_ways = min(np.mean(steps > 0), np.mean(steps < 0)) > _LEAST_SHARE_EACH_WAY
+    return bool(goes_both_ways and np.median(np.abs(steps)) > _LEAST_LEAP * places.max())
 
 
 def in_time_order(axis: TimeAxis) -> Indices:

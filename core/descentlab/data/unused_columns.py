@@ -8,6 +8,7 @@ from descentlab.data.giveaways import is_copy
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import why_unfit
 from descentlab.data.selection import Selection
+from descentlab.data.shuffled import NOT_A_SERIES, shuffled_time
 from descentlab.reading.notes import listed
 from descentlab.reading.table import Column, Table
 
@@ -23,6 +24,8 @@ def with_notes_on_unused(selection: Selection, table: Table, recipe: Recipe) -> 
     notes = []
     if recipe.series and "time" not in recipe.roles and any(column.kind == "time" for column in table.columns):
         notes.append(_DATES_UNUSED)
+    if not (recipe.series or recipe.classes) and shuffled_time(table):
+        notes.append(NOT_A_SERIES)
     roles = enumerate(zip(table.columns, recipe.roles, strict=True), start=1)
     if places := [str(place) for place, (column, role) in roles if role == "ignored" and _is_word_or_blank(column)]:
         which = f"Column {places[0]} is" if len(places) == 1 else f"Columns {listed(places, _COLUMNS_LISTED)} are"

@@ -13,6 +13,7 @@ from descentlab.data.variables import Variable
 
 Flags = NDArray[np.uint8]
 _WARNINGS_SHOWN = 5
+NOT_AS_A_SERIES = "To predict each row from its own inputs alone, fit again with series=False in prepare."
 
 
 class Flag(IntFlag):
@@ -59,8 +60,39 @@ def nothing_known(inputs: Sequence[Variable], raw: Floats) -> Mask:
     return rows
 
 
+def _why_unpredicted(inputs: Sequence[Variable], raw: Floats, unpredicted: Mask) -> str:
+    rows = raw[unpredicted]
+    gaps = input_flags(inputs, rows) == Flag.MISSING
+    unfilled = gaps & [variable.fill is None for variable in inputs] & ~gaps.all(axis=1, keepdims=True)
+    lagged = gaps & [variable.lag > 0 for variable in inputs]
+    names = dict.fromkeys(f"“{v.column}”" for v, own in zip(inputs, unfilled.T, strict=True) if own.any() and not v.lag)
+    reasons = [
+        (
+            lagged.any(axis=1),
+            f"earlier values are missing, and a series needs those of up to {max(v.lag for v in inputs):,} steps "
+            f"before. Give those rows too, or call forecast. {NOT_AS_A_SERIES}",
+        ),
+        (gaps.all(axis=1), "every input is missing. Give at least one."),
+        (
+            unfilled.any(axis=1),
+            f"an input is missing ({', '.join(list(names)[:_WARNINGS_SHOWN])}), and this model fills no gaps. Fill "
+            'them first, or fit to a table from prepare, with missing_inputs="fill".',
+        ),
+        (np.ones(len(rows), bool), "the model has no value at such inputs. Keep them within the training range."),
+    ]
+    sentences = [f"{len(rows):,} of {len(raw):,} rows {'has' if len(rows) == 1 else 'have'} no prediction."]
+    unexplained = np.ones(len(rows), bool)
+    for applies, reason in reasons:
+        if count := np.count_nonzero(applies & unexplained):
+            sentences.append(f"In {count:,}, {reason}")
+        unexplained &= ~applies
+    return " ".join(sentences)
+
+
 def warn_of_guesses(inputs: Sequence[Variable], raw: Floats, outputs: Floats) -> None:
-    """Tell a programmer of predictions that look like any other but rest on a guess."""
+    """Tell a programmer of rows with no prediction, and of predictions that look like any other but rest on a guess."""
+    if np.isnan(outputs).any():
+        warnings.warn(_why_unpredicted(inputs, raw, np.isnan(outputs).any(axis=1)), DataWarning, stacklevel=3)
     if not (np.isnan(raw).any() or any(variable.categories or variable.codes for variable in inputs)):
         return
     flags = input_flags(inputs, raw[~np.isnan(outputs[:, 0])])

@@ -25,7 +25,7 @@ from descentlab.data.variables import Variable, expand, within_bounds
 from descentlab.model.dropped import Dropped, places_of
 from descentlab.model.familiar import Familiar
 from descentlab.model.fitted_equation import FittedEquation, columns_in
-from descentlab.model.flags import Flag, Flags, input_flags, nothing_known, warn_of_guesses
+from descentlab.model.flags import NOT_AS_A_SERIES, Flag, Flags, input_flags, nothing_known, warn_of_guesses
 from descentlab.model.intervals import Spread
 from descentlab.model.neutral import with_neutral_shares
 from descentlab.model.outlook import Outlook
@@ -208,7 +208,7 @@ class Model(ForUsers):
         A model of classes gives each row's class, or None where no input is known.
         X is a (rows, inputs) array; or a table, data frame, dict or Path whose columns are matched by name.
         If a small model dropped some inputs, the array may have all the columns of training, or only `inputs`.
-        A DataWarning tells of values that were filled in and of unknown categories. `flags` says in which rows.
+        A DataWarning tells of rows with no prediction, filled values and unknown categories. `flags` gives the rows.
         """
         raw = self.raw(X)
         outputs = self.outputs(raw)
@@ -355,7 +355,12 @@ class Model(ForUsers):
     def raw(self, X: Any) -> Floats:
         from descentlab.model.rows.reading import read_rows  # It loads the reader, which training does not need.
 
-        rows = read_rows(self, X)
+        try:
+            rows = read_rows(self, X)
+        except DataError as error:
+            if self.series_end:
+                error.args = (f"{error} This is a model of a series. {NOT_AS_A_SERIES}",)
+            raise
         if rows.faults:
             raise DataError(rows.faults[0])
         return rows.raw

@@ -16,9 +16,10 @@ from descentlab.common.wording import counted
 from descentlab.data.from_arrays import as_numbers
 from descentlab.data.months import stack_months
 from descentlab.data.series import Timeline, timeline
-from descentlab.data.time_axis import odd_rows
+from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.data.variables import Variable, encode
 from descentlab.model.rows.cells import UNREADABLE, raw_column, rows_of_the_data, time_part
+from descentlab.model.rows.following import fill_from_end
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.long import may_be_long, widened
 from descentlab.model.rows.nameless import matched
@@ -180,6 +181,8 @@ def _by_name(model: "Model", columns: Sequence[Column], writing: Writing, has_na
         if model.inputs[-1].gives_season:
             _check_times(model.series_end, columns, notes)
         raw = _lagged(model.inputs, sources, line)
+        if _has_times(model.series_end, columns):
+            fill_from_end(raw, model.inputs, line, model.series_end, notes)
     return _rows(raw, faults, notes)
 
 
@@ -275,6 +278,9 @@ def _timeline(
     if not given or len(given) < len(series_end.time_columns):
         return timeline([], len(measured))
     times = [time_part(column, writing, notes) for column in given]
+    if len(measured) == 1:  # One row shows no step.
+        name, values = joined_times(times)
+        return Timeline(name, np.arange(1), np.arange(1), values, series_end.step)
     line = timeline(times, len(measured), measured)
     if odd := odd_rows(times, line.order).tolist():
         notes.add(
@@ -288,11 +294,16 @@ def _timeline(
     return line
 
 
+def _has_times(series_end: SeriesEnd, columns: Sequence[Column]) -> bool:
+    names = {loosely(column.name) for column in columns}
+    return bool(series_end.time_columns) and names.issuperset(map(loosely, series_end.time_columns))
+
+
 def _check_times(series_end: SeriesEnd, columns: Sequence[Column], notes: Notes) -> None:
     """A model with seasons must know where in them each row lies."""
     if not series_end.time_columns:
         notes.add("The seasons are counted from the first row, which must lie where the training series began in them.")
-    elif not {loosely(column.name) for column in columns}.issuperset(map(loosely, series_end.time_columns)):
+    elif not _has_times(series_end, columns):
         raise DataError(f"The model has seasons, so it needs the column “{series_end.time_name}”.")
 
 

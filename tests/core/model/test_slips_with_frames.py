@@ -1,0 +1,60 @@
+"""What a person who is used to pandas and scikit-learn tries first."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import descentlab as dl
+from descentlab.data.retargeting import with_series
+
+pytestmark = pytest.mark.filterwarnings("error::descentlab.DataWarning")
+
+
+def bikes():
+    random = np.random.default_rng(0)
+    hours = np.arange(240)
+    frame = pd.DataFrame({"Date": pd.Timestamp("2024-01-01") + pd.to_timedelta(hours // 24, "D"), "Hour": hours % 24})
+    frame["Warmth"] = 10 * np.sin(hours / 9) + random.normal(size=240)
+    frame["Count"] = 50 + 3 * frame.Warmth + random.normal(size=240)
+    return frame
+
+
+def quick(*data):
+    return dl.train(*data, hidden=(), max_epochs=3).model
+
+
+def test_shuffled_rows_with_inputs_are_a_plain_table():
+    frame = bikes()
+    some = frame.sample(200, random_state=0)
+    data = dl.prepare(some, target="Count")
+    assert any("series=True" in note for note in data.notes)
+    assert np.isfinite(quick(data).predict(frame.drop(some.index))).all()
+    assert with_series(data.table, replace(data.recipe, series=True)).roles[:2] == ("time", "time")
+    assert dl.prepare(some, target="Count", series=True, lags=1).series
+    for rows in (frame[::-1], frame.iloc[np.r_[100, 7, 0:7, 8:100, 101:240]]):
+        assert dl.prepare(rows, target="Count").series
+
+
+def test_rows_without_a_prediction_are_counted_and_explained():
+    frame = bikes()
+    series = quick(dl.prepare(frame, target="Count", lags=3))
+    with pytest.warns(dl.DataWarning, match="3 of 240 rows have no prediction.*earlier values.*series=False"):
+        series.predict(frame)
+    with pytest.raises(dl.DataError, match=r"steps of.*series=False"):
+        series.predict(frame[::2])
+    plain = quick(frame[["Hour", "Warmth"]], frame.Count)
+    with pytest.warns(dl.DataWarning, match="2 of 3 rows.*In 1, every input.*In 1, an input is missing .“Warmth”"):
+        plain.predict([[1, np.nan], [np.nan, np.nan], [1, 1]])
+
+
+@pytest.mark.parametrize("rows", [1, 30])
+def test_rows_that_follow_a_series_take_lags_from_its_end(rows):
+    frame = bikes()
+    model = quick(dl.prepare(frame[:200], target="Count", lags=3, input_lags=2))
+    with pytest.warns(dl.DataWarning):
+        whole = model.predict(frame)
+    assert model.predict(frame[200 : 200 + rows][::-1])[::-1] == pytest.approx(whole[200 : 200 + rows])
+    with pytest.warns(dl.DataWarning, match="3 of 39 rows"):
+        model.predict(frame[201:])

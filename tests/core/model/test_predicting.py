@@ -139,7 +139,7 @@ def test_a_model_of_a_bare_array_takes_any_frame_by_position():
     X = np.random.default_rng(0).normal(size=(30, 2))
     model = dl.train(X, X @ [1, 10], hidden=()).model
     assert model.predict(pd.DataFrame({"b": [2.0], "a": [1.0]})) == pytest.approx([12])
-    assert model.predict(pd.Series([2.0, 1.0])) == pytest.approx([12])
+    assert model.predict(pd.Series({"x2": 1.0, "x1": 2.0})) == pytest.approx([12])
     line = dl.train(X[:, 0], 3 * X[:, 0], hidden=()).model
     assert line.predict(pd.Series([1.0, 2.0], index=["first", "second"])) == pytest.approx([3, 6])
 

@@ -58,3 +58,24 @@ def test_rows_that_follow_a_series_take_lags_from_its_end(rows):
     assert model.predict(frame[200 : 200 + rows][::-1])[::-1] == pytest.approx(whole[200 : 200 + rows])
     with pytest.warns(dl.DataWarning, match="3 of 39 rows"):
         model.predict(frame[201:])
+
+
+def test_a_series_is_a_column_unless_its_index_names_the_inputs():
+    frame = bikes()
+    counts = frame.Count.set_axis(pd.date_range("2024-01-01", periods=240))
+    model = quick(dl.prepare(counts, lags=3, seasons=1))
+    with pytest.warns(dl.DataWarning):
+        whole = model.predict(counts.to_frame())
+    for given in (counts, counts.rename(None), counts[:3]):
+        with pytest.warns(dl.DataWarning, match="earlier values"):
+            assert model.predict(given) == pytest.approx(whole[: len(given)], nan_ok=True)
+
+    line = quick(frame.Warmth, frame.Count)
+    assert line.predict(frame.Warmth.rename(None))[0] == pytest.approx(line.predict(frame.iloc[0])[0])
+    with pytest.raises(dl.DataError, match="not there: “Warmth”"):
+        line.predict(frame.Hour)
+    numbered = frame[["Hour", "Warmth"]].set_axis([0, 1], axis=1)
+    assert len(quick(numbered, frame.Count).predict(numbered.iloc[5])) == 1
+    for X in (frame[["Hour", "Warmth"]], numbered.to_numpy()):
+        with pytest.raises(dl.DataError, match="not there"):
+            quick(X, frame.Count).predict(frame.Warmth[:2])

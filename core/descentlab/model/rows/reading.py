@@ -23,9 +23,10 @@ from descentlab.model.rows.following import fill_from_end
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.long import may_be_long, widened
 from descentlab.model.rows.nameless import matched
+from descentlab.model.rows.one_series import series_columns
 from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
-from descentlab.reading.frames import is_plain, series_column, with_distinct_names
+from descentlab.reading.frames import series_column, with_distinct_names
 from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab.reading.reader import read
@@ -59,15 +60,12 @@ def read_rows(model: "Model", given: Any) -> Rows:
         return _by_name(model, _headed(model, given.table.columns, given.headings), given.writing, given.has_names)
     given = collected(given)
     zones = {variable.column: variable.unit for variable in model.inputs if variable.kind == "time"}
-    columns = named_columns(given, zones)
+    columns = series_columns(model, given, zones) if is_series(given) else named_columns(given, zones)
     if columns and is_frame(given):
         columns = _with_headings(model, columns)
     try:
-        if columns is not None and _goes_by_name(model, given, columns):
+        if columns is not None and (is_series(given) or _goes_by_name(model, given, columns)):
             return _by_name(model, columns, Writing(), not (isinstance(given, Table) and given.nameless_width))
-        if is_series(given) and len(model.inputs) == 1 and not (model.dropped or is_plain(given)):
-            (only,) = model.inputs
-            return _by_columns([only], [series_column(only.name, given, only.unit)])
         return _by_position(model.inputs, _without_dropped(model, given))
     except AmbiguousData as question:
         raise without_choices(question) from None
@@ -146,11 +144,7 @@ def _headed(model: "Model", columns: Sequence[Column], headings: Sequence[str]) 
 def _goes_by_name(model: "Model", given: Any, columns: list[Column]) -> bool:
     if _can_make(model.inputs, [column.name for column in columns]):
         return True
-    if isinstance(given, Table | Mapping | list):
-        return True
-    # A pandas Series with labels of its own may be a column of the only input.
-    is_column = len(model.inputs) == 1 and model.series_end is None and getattr(given, "ndim", 2) == 1
-    return model.named and not is_column
+    return isinstance(given, Table | Mapping | list) or model.named
 
 
 def _sources(inputs: Sequence[Variable]) -> list[Variable]:

@@ -264,6 +264,8 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
     """Whether a column only tells rows apart: a row number, an id, or the time over again."""
     if column.kind != "number":
         return False
+    if column.is_index and not are_years(column):
+        return True
     if ends_a_clock(column, table) or (axis is not None and _repeats_the_time(column, axis)):
         return True
     values = sampled(column).values

@@ -90,7 +90,20 @@ def as_table(given: Any, taker: str) -> Table:
     columns = columns_in(given)
     if is_series(given):
         columns = [replace(column, name=column.name or _UNNAMED_SERIES) for column in columns]
-    return table_from([*index_columns(given), *columns])
+    index = index_columns(given)
+    table = table_from([*index, *columns])
+    numbering = {column.name for column in index if _numbers_rows(column)}
+    # Beside a target alone, the index is all that there is to predict from.
+    if sum(column.kind != "text" and column.name not in numbering for column in table.columns) < 2:
+        return table
+    return replace(table, columns=tuple(replace(c, is_index=c.name in numbering) for c in table.columns))
+
+
+def _numbers_rows(level: Column) -> bool:
+    values = level.values
+    return (
+        values.dtype.kind in "fiu" and np.array_equal(values, values.round()) and len(np.unique(values)) == len(values)
+    )
 
 
 def table_from(columns: Sequence[Column], *, keeps_categories: bool = False) -> Table:

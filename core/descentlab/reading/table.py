@@ -33,6 +33,7 @@ class Column:
         codes: The numbers, such as -999, that stood for a missing value in the file.
         formula: For a column that was worked out from others, its formula in their names. Otherwise "".
         label_type: What its categories were given as: "text" or, from a data frame, "boolean", "integer" or "float".
+        is_index: Whether it is a data frame's index that only numbers the rows, and so is not guessed to be an input.
 
     >>> pressure = dl.read_table("plant.csv")["Pressure"]
     >>> known = pressure.values[~pressure.missing]
@@ -45,6 +46,7 @@ class Column:
     codes: tuple[float, ...] = ()
     formula: str = ""
     label_type: str = "text"
+    is_index: bool = False
 
     @property
     def missing(self) -> NDArray[np.bool_]:

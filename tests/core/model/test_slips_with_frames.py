@@ -79,3 +79,15 @@ def test_a_series_is_a_column_unless_its_index_names_the_inputs():
     for X in (frame[["Hour", "Warmth"]], numbered.to_numpy()):
         with pytest.raises(dl.DataError, match="not there"):
             quick(X, frame.Count).predict(frame.Warmth[:2])
+
+
+def test_an_index_that_numbers_the_rows_is_no_input():
+    frame = bikes()[["Warmth", "Count"]].sort_values("Count", ignore_index=True).rename_axis("Specimen")
+
+    def inputs(table, **more):
+        return [variable.name for variable in dl.prepare(table, target="Count", **more).inputs]
+
+    assert inputs(frame) == inputs(frame.sample(150, random_state=0)) == ["Warmth"]
+    assert inputs(frame, inputs=["Specimen", "Warmth"]) == ["Specimen", "Warmth"]
+    assert inputs(frame[["Count"]], series=False) == ["Specimen"]
+    assert inputs(frame[:90].set_axis(pd.RangeIndex(1930, 2020, name="Vintage"))) == ["Vintage", "Warmth"]

@@ -73,9 +73,9 @@ def _predict(asked: argparse.Namespace) -> None:
         result = Predictions(forecast_table(model, forecast, asked.level), added=0)
     say(*result.table.notes)
     if asked.output:
-        save_table(result.table, asked.output, result.decimal)
+        save_table(result.table, asked.output, result.dialect)
     else:
-        print_table(result.table)
+        print_table(result.table, result.dialect)
 
 
 def _future(flags: Sequence[str], columns: Sequence[str]) -> dict[str, str | list[str]]:

@@ -17,6 +17,7 @@ from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
 from descentlab.model.rolling import other_inputs
 from descentlab.model.rows.reading import read_rows
+from descentlab.model.table_files import PLAIN, Dialect
 from descentlab.reading.table import Column, Table
 from descentlab.reading.verbatim import Cells
 
@@ -30,7 +31,7 @@ class Predictions:
 
     table: Table
     added: int
-    decimal: str = "point"  # The decimal mark in the given cells.
+    dialect: Dialect = PLAIN  # That of the given cells.
     sample: bytes = b""  # As in `Cells`.
 
 
@@ -58,9 +59,9 @@ def predict_table(
         *table.notes,
         *rows.notes,
     )
-    decimal = (given.writing.options.decimal or given.writing.decimal) if isinstance(given, Cells) else None
+    dialect = Dialect.of(given.writing) if isinstance(given, Cells) else PLAIN
     sample = given.sample if isinstance(given, Cells) else b""
-    return Predictions(Table((*own, *added), table.name, notes), len(added), decimal or "point", sample)
+    return Predictions(Table((*own, *added), table.name, notes), len(added), dialect, sample)
 
 
 def _number_columns(model: Model, raw: Floats, outputs: Floats, level: float) -> list[Column]:

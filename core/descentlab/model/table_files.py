@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.files import inert, write_atomically
 from descentlab.reading.table import Column, Table
+from descentlab.reading.text.lines import DELIMITERS
+from descentlab.reading.values.known_kinds import Writing
 
 FORMATS = {".csv": "CSV table", ".xlsx": "Excel workbook"}
 _CELLS_AT_ONCE = 10_000  # So few texts stay in the processor's cache.
@@ -31,20 +33,39 @@ _PLAIN_NUMBER = {
 }
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?", re.ASCII).fullmatch
 _MAY_BE_FORMULA = re.compile(r"\0(?:[\s=@+]|-(?![\d.]+(?:e[-+]?\d+)?\0))").search
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]').search
 _DATE_AND_TIME = "yyyy-mm-dd hh:mm:ss"
 
 
-def save_table(table: Table, path: Path, decimal: str = "point") -> None:
-    """`decimal` is the mark in the table's cells of text, by which a workbook gets them as numbers."""
+class Dialect(NamedTuple):
+    """How a CSV file is written, so that what is added to a file's cells matches them."""
+
+    separator: str = ","
+    decimal: str = "point"
+    decimal_in_text: str = "point"  # The mark in the table's cells of text, by which a workbook gets them as numbers.
+
+    @classmethod
+    def of(cls, writing: Writing) -> "Dialect":
+        # Semicolons are for places with a decimal comma, though a file of whole numbers does not show it.
+        decimal = (
+            writing.options.decimal or writing.decimal or ("comma" if writing.separator == "semicolon" else "point")
+        )
+        if writing.separator is None:  # The numbers of a workbook or an array have no mark of their own.
+            return cls(decimal_in_text=decimal)
+        return cls(DELIMITERS.get(writing.separator, ";" if decimal == "comma" else ","), decimal, decimal)
+
+
+PLAIN = Dialect()
+
+
+def save_table(table: Table, path: Path, dialect: Dialect = PLAIN) -> None:
     check_table_name(path)
     with write_atomically(path) as file:
         if path.suffix.lower() == ".xlsx":
-            _write_workbook(table, file, decimal)
+            _write_workbook(table, file, dialect.decimal_in_text)
         else:
             # The byte-order mark tells Excel that this is UTF-8.
             text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-            write_csv(table, text)
+            write_csv(table, text, dialect)
             text.detach()
 
 
@@ -53,24 +74,27 @@ def check_table_name(path: Path) -> None:
         raise OptionError(f"Tables are saved as .csv or .xlsx, not as “{path.suffix}”.")
 
 
-def print_table(table: Table) -> None:
+def print_table(table: Table, dialect: Dialect = PLAIN) -> None:
     """As CSV, on the standard output."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Cells leave as they came, which no code page could promise.
-    write_csv(table, sys.stdout, line_end="\n")
+    write_csv(table, sys.stdout, dialect, line_end="\n")
     sys.stdout.flush()
 
 
-def write_csv(table: Table, file: IO[str], line_end: str = "\r\n") -> None:
+def write_csv(table: Table, file: IO[str], dialect: Dialect = PLAIN, line_end: str = "\r\n") -> None:
     # The csv module looks at every character of every cell, which takes longer than reading and predicting.
-    file.write(",".join(_as_csv([column.name for column in table.columns])) + line_end)
+    separator = dialect.separator
+    file.write(separator.join(_as_csv([column.name for column in table.columns], separator)) + line_end)
     are_whole = [column.kind == "number" and _is_whole(column) for column in table.columns]
     for rows in _slices(table):
         texts = [
-            _as_numbers(column.values[rows], is_whole) if column.kind == "number" else _as_csv(_texts(column, rows))
+            _in_dialect(_as_numbers(column.values[rows], is_whole), dialect)
+            if column.kind == "number"
+            else _as_csv(_texts(column, rows), separator)
             for column, is_whole in zip(table.columns, are_whole, strict=True)
         ]
-        file.write(line_end.join(map(",".join, zip(*texts, strict=True))) + line_end)
+        file.write(line_end.join(map(separator.join, zip(*texts, strict=True))) + line_end)
 
 
 def as_written(value: object) -> str:
@@ -98,20 +122,33 @@ def _as_numbers(numbers: Floats, is_whole: bool) -> list[str]:
     return [text.removesuffix(".0") for text in texts] if is_whole else texts
 
 
+def _in_dialect(numbers: list[str], dialect: Dialect) -> list[str]:
+    if dialect.decimal == "point":
+        return numbers
+    return _quoted([number.replace(".", ",") for number in numbers], dialect.separator)
+
+
 def _texts(column: Column, rows: slice) -> list[str]:
     cells = _values(column, rows)
     is_text = column.values.dtype.kind == "T" or set(map(type, cells)) == {str}
     return cells if is_text else list(map(as_written, cells))
 
 
-def _as_csv(texts: list[str]) -> list[str]:
+def _as_csv(texts: list[str], separator: str) -> list[str]:
     """One search of all the cells together spares a close look at each of millions of plain ones."""
     together = "\0" + "\0".join(texts) + "\0"
     if _MAY_BE_FORMULA(together):
         texts = list(map(inert, texts))
-    if any(character in together for character in ',"\r\n'):
-        texts = ['"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text for text in texts]
-    return texts
+    return _quoted(texts, separator)
+
+
+def _quoted(texts: list[str], separator: str) -> list[str]:
+    special = f'{separator}"\r\n'
+    together = "".join(texts)
+    if not any(character in together for character in special):
+        return texts
+    needs_quotes = re.compile(f"[{special}]").search
+    return ['"' + text.replace('"', '""') + '"' if needs_quotes(text) else text for text in texts]
 
 
 def _slices(table: Table) -> list[slice]:

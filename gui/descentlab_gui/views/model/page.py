@@ -10,7 +10,7 @@ from descentlab.data.log_loss import Threshold
 from descentlab.model.diagnostics import Assessment
 from descentlab.model.model import Model
 from descentlab.model.score_notes import at_threshold
-from descentlab.model.table_files import FORMATS, save_table
+from descentlab.model.table_files import FORMATS, PLAIN, Dialect, save_table
 from descentlab.reading.table import Table
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.workspace import Workspace
@@ -89,7 +89,7 @@ class ModelPage(QWidget):
         """The model is the same, but what the project holds for this page may have changed."""
 
     def save_table(
-        self, table: Table, name: str, problem: Notice, decimal: str = "point", inputs: Sequence[Path] = ()
+        self, table: Table, name: str, problem: Notice, dialect: Dialect = PLAIN, inputs: Sequence[Path] = ()
     ) -> None:
         if path := dialogs.save_path(self, "Save", name, FORMATS, inputs):
             self.workspace.tell(f"Saving {path.name}…")
@@ -100,5 +100,5 @@ class ModelPage(QWidget):
 
             self.saving.finish()
             self.saving.start(
-                lambda _: save_table(table, path, decimal), lambda _: self.workspace.tell(f"Saved {path.name}."), failed
+                lambda _: save_table(table, path, dialect), lambda _: self.workspace.tell(f"Saved {path.name}."), failed
             )

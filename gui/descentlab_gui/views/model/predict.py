@@ -263,4 +263,4 @@ class PredictPage(ModelPage):
         if self._predictions and self._file:
             source, _ = self._file
             name = f"{source.stem}-predictions"
-            self.save_table(self._predictions.table, name, self.problem, self._predictions.decimal, [source])
+            self.save_table(self._predictions.table, name, self.problem, self._predictions.dialect, [source])

@@ -30,3 +30,16 @@ def test_predictions_are_written_in_the_dialect_of_their_file(model, tmp_path, c
     assert written["Predicted y"].to_numpy() == pytest.approx(model.predict(FRAME))
     main(command)
     assert capsys.readouterr().out == (tmp_path / "out.csv").read_text("utf-8-sig")
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_rows_to_predict_are_read_whichever_way_round_fits(model, tmp_path, is_turned):
+    square = FRAME.iloc[:4, :4].to_numpy()
+    bare = dl.train(FRAME.iloc[:, :4].to_numpy(), FRAME.y, hidden=()).model
+    np.save(tmp_path / "new.npy", square.T if is_turned else square)
+    np.savetxt(tmp_path / "bare.csv", square.T if is_turned else square, delimiter=",")
+    assert model.predict(tmp_path / "new.npy") == pytest.approx(model.predict(square))
+    assert bare.predict(tmp_path / "bare.csv") == pytest.approx(bare.predict(square))
+    for rows in (FRAME, FRAME[:1], FRAME[:3].rename(index="car {}".format)):
+        (rows.T if is_turned else rows).to_csv(tmp_path / "named.csv")
+        assert model.predict(tmp_path / "named.csv") == pytest.approx(model.predict(rows))

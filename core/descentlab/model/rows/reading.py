@@ -24,6 +24,7 @@ from descentlab.model.rows.given import find, has_all, listed, loosely, named_co
 from descentlab.model.rows.long import may_be_long, widened
 from descentlab.model.rows.nameless import matched
 from descentlab.model.rows.one_series import series_columns
+from descentlab.model.rows.turning import either_way_round
 from descentlab.model.rows.worked_out import completed, to_read, with_given_unit
 from descentlab.model.series_end import SeriesEnd
 from descentlab.reading.frames import series_column, with_distinct_names
@@ -108,7 +109,14 @@ def open_rows(
         return _can_make(model.inputs, names) or (bool(model.series_end) and _can_make(_sources(model.inputs), names))
 
     in_order = [] if model.series_end else [variable.name for variable in model.inputs]
-    cells = read_cells(path, lambda names: wanted(names) or may_be_long(model, names), options, progress, in_order)
+
+    def is_usable(names: Sequence[str]) -> bool:
+        return wanted(names) or may_be_long(model, names)
+
+    def read_with(asked: ReadOptions) -> Cells:
+        return read_cells(path, is_usable, asked, progress, in_order)
+
+    cells = either_way_round(model, read_with, options, is_usable, lambda cells: read_rows(model, cells).raw)
     found = [column.name for column in cells.table.columns]
     if may_be_long(model, found) and not wanted(found):
         notes = Notes(cells.writing.options)

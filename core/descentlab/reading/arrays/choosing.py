@@ -49,7 +49,7 @@ class Chooser:
         samples = self._only(sets) if wanted is None else self._named(wanted)
         first, *others = samples.arrays
         if self._notes.options.transpose and not (others or first.headings):
-            samples = Samples((first,), first.values.shape[1])
+            samples = Samples((first,), first.values.shape[1], is_by_column=True)
         label = self._label(samples)
         self._note(samples, label)
         lone = [self._alone(array) for array in self._arrays if not array.is_vector or len(self._arrays) > 1]
@@ -97,7 +97,7 @@ class Chooser:
         arrays = list(dict.fromkeys(array for name in names for array in self._called(name.removesuffix(TURNED))))
         if len(arrays) == 1 and (array := arrays[0]) and not array.is_vector:
             is_turned = wanted.endswith(TURNED) and not array.headings
-            return Samples((array,), array.values.shape[is_turned])
+            return Samples((array,), array.values.shape[is_turned], is_turned)
         best = max(self._sets_among(arrays), key=lambda samples: (len(samples.arrays), samples.cells))
         if len(best.arrays) < len(arrays) and len(names) > 1:
             sizes = [f"{array.name} is {' × '.join(map(str, array.values.shape))}" for array in arrays]

@@ -25,6 +25,7 @@ class Samples(NamedTuple):
 
     arrays: tuple[Array, ...]
     length: int
+    is_by_column: bool = False  # Settles it for a square matrix, whose shape cannot.
 
     @property
     def cells(self) -> int:
@@ -33,7 +34,7 @@ class Samples(NamedTuple):
     def is_turned(self, array: Array) -> bool:
         rows, columns = array.values.shape
         if rows == columns and not array.headings:
-            return any(len(other.values) != self.length for other in self.arrays)
+            return self.is_by_column or any(len(other.values) != self.length for other in self.arrays)
         return bool(rows != self.length)
 
 

@@ -17,9 +17,10 @@ from descentlab.data.added_columns import original
 from descentlab.data.formula import Formula
 from descentlab.data.spread_table import LongLayout
 from descentlab.data.spreading import spread
-from descentlab.project.setup import Reshaping, Setup, Source, built_in, read_source, suggested
+from descentlab.project.setup import FileStamp, Reshaping, Setup, Source, built_in, read_source, suggested
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab_gui.files.carrying_over import Carried, carried_over, is_same_file, is_same_table
+from descentlab_gui.files.finding_again import Changed, found_again
 from descentlab_gui.files.spread_offer import SpreadOffer
 from descentlab_gui.files.watching import FileWatch
 from descentlab_gui.state.jobs import Job, Work
@@ -41,10 +42,6 @@ class _Request(NamedTuple):
     @property
     def name(self) -> str:
         return self.origin.name if isinstance(self.origin, Path) else "the pasted table"
-
-
-class _CutOff(AmbiguousData):
-    """The file was read, but perhaps not all of it."""
 
 
 class Loader(QObject):
@@ -153,18 +150,19 @@ class Loader(QObject):
                 self.share = share
                 checkpoint()
 
-            source = read_source(request.origin, request.options, progress, request.reshape)
+            moved = _where_it_moved(request, before.source, progress)
+            source = read_source(request.origin, moved or request.options, progress, request.reshape)
             if request.purpose == "open":
                 return Carried(suggested(source))
-            if not (request.keeps_last_line or is_same_file(before.source, source)):
+            if not (moved or request.keeps_last_line or is_same_file(before.source, source)):
                 _check_nothing_is_cut_off(request, before.source, source, progress)
             return carried_over(source, before, reloading=request.purpose == "reload")
 
         def failed(error: Exception) -> None:
             choices = error.choices if isinstance(error, AmbiguousData) else ()
-            asked = request._replace(keeps_last_line=request.keeps_last_line or isinstance(error, _CutOff))
+            asked = request._replace(keeps_last_line=request.keeps_last_line or isinstance(error, Changed))
             remedies = {label: partial(self._read, asked._replace(options=options)) for label, options in choices}
-            opening = "" if isinstance(error, _CutOff) else f"Could not read {request.name}. "
+            opening = "" if isinstance(error, Changed) else f"Could not read {request.name}. "
             self.refused.emit(f"{opening}{error}", fitted(remedies))
 
         self._start(request.name, work, partial(self._arrived, request, before), failed)
@@ -212,6 +210,21 @@ class Loader(QObject):
             action()
 
 
+def _where_it_moved(request: _Request, old: Source, progress: Callable[[float], None]) -> ReadOptions | None:
+    """None unless the lines that are asked for were chosen for the file as it was before a change."""
+    path, options = request.origin, request.options
+    if (
+        request.purpose == "open"
+        or request.keeps_last_line
+        or not (isinstance(path, Path) and old.reading and old.asked)
+    ):
+        return None
+    settings = ("member", "sheet", "transpose", "header_line", "first_line", "last_line")
+    if FileStamp.of(path) == old.stamp or any(getattr(options, name) != getattr(old.asked, name) for name in settings):
+        return None
+    return found_again(path, old.reading, options, progress)
+
+
 def _check_nothing_is_cut_off(request: _Request, old: Source, new: Source, progress: Callable[[float], None]) -> None:
     """A last line that was chosen for the file as it was may now fall among its rows."""
     last_line = request.options.last_line
@@ -225,7 +238,7 @@ def _check_nothing_is_cut_off(request: _Request, old: Source, new: Source, progr
             return
     except DataError:
         pass  # There is something below, although it does not read as more of the same rows.
-    raise _CutOff(
+    raise Changed(
         f"{request.name} has changed, and it goes on below line {last_line:,}, which was set as its last line of data.",
         (
             ("Read to the end", replace(request.options, last_line=None)),

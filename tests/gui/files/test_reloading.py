@@ -109,3 +109,31 @@ def test_the_grid_stays_sorted_by_its_column(lab, write):
     write([f"{i * 5 % 17},{row}" for i, row in enumerate([*ROWS, "100,1,2.5,3.25"])], "new,a,b,c,y")
     lab.click("Reload")
     assert [view.grid.model().index(row, 1).data() for row in range(2)] == ["100", "40"]
+
+
+def test_a_chosen_table_is_found_again_by_its_names(lab, tmp_path):
+    path = tmp_path / "two.csv"
+
+    def write(upper, lower, names="p,q,r,z"):
+        path.write_text("\n".join(["Trees", "a,b,c,y", *ROWS[:upper], "", "Stack", names, *ROWS[:lower]]) + "\n")
+
+    def shown():
+        table = lab.workspace.setup.source.table
+        return table.columns[0].name, table.n_rows
+
+    write(15, 12)
+    lab.open_file(path)
+    lab.click("Table 2 (12 rows)", lab.window.alert)
+    for upper, lower in ((25, 13), (11, 14)):
+        write(upper, lower)
+        lab.press("Ctrl+Shift+R")
+        assert shown() == ("p", lower)
+    write(20, 20, "e,f,g,h")
+    lab.press("Ctrl+Shift+R")
+    assert shown() == ("p", 14)
+    lab.click("Look for a table", lab.window.alert)
+    lab.click("Table 1 (20 rows)", lab.window.alert)
+    write(30, 20)
+    lab.press("Ctrl+Shift+R")
+    lab.click("Read to the end", lab.window.alert)
+    assert shown() == ("a", 30)

@@ -16,7 +16,7 @@ from descentlab.reading.verbatim import Cells, Wanted
 if TYPE_CHECKING:
     from descentlab.model.model import Model
 
-# Values are the wrong way round if this share lies outside the inputs' ranges, and this many times fewer do when turned.
+# Values lie the wrong way if this share is outside the inputs' ranges, and this many times fewer are when turned.
 _LEAST_MISFIT = 0.2
 _CLEAR_GAIN = 3
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from descentlab.common.calling import takes_no_column_names
 from descentlab.common.errors import DataError, OptionError
 from descentlab.common.frames import check_same_rows, collected, is_frame
 from descentlab.common.options import Family, Options, checked_seed, declared
@@ -36,6 +37,7 @@ Member = TypeVar("Member", bound=Family)
 _PREPARATION = ("classes", "sample_weight", "scaling", "validation", "test", "split_seed")
 
 
+@takes_no_column_names
 def train(
     X: ArrayLike | Dataset,
     y: ArrayLike | None = None,
@@ -111,6 +113,7 @@ def train(
     return finished(_experiment(X, y, locals()))
 
 
+@takes_no_column_names
 def compare(
     X: ArrayLike | Dataset,
     y: ArrayLike | None = None,
@@ -177,6 +180,7 @@ def compare(
     return race
 
 
+@takes_no_column_names
 def autofit(
     X: ArrayLike | Dataset,
     y: ArrayLike | None = None,
@@ -314,7 +318,12 @@ def _paired(X: Any, y: Any, **others: Any) -> tuple[Any, Any]:
     if isinstance(y, str) and is_frame(X):
         raise DataError(f"y must hold the targets themselves. To name their column, give prepare(X, target={y!r}).")
     check_same_rows({"X": X, "y": y} | others)
-    return collected(X), collected(y)
+    X, y = collected(X), collected(y)
+    if is_frame(X):
+        from descentlab.data.own_target import without_target  # It loads the reader, which arrays do not need.
+
+        X = without_target(X, y)
+    return X, y
 
 
 def _labelled(optimisers: Sequence[str | Optimiser] | Mapping[str, str | Optimiser]) -> list[tuple[str, Optimiser]]:

@@ -1,13 +1,13 @@
 """X and y as a table: so that arrays get the same care as a file, and so that frames keep what no array can hold."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descentlab.common.errors import DataError, DataWarning
+from descentlab.common.calling import warn_caller
+from descentlab.common.errors import DataError
 from descentlab.common.frames import is_frame, is_series, names_in
 from descentlab.data.dataset import Dataset, check_finite
 from descentlab.data.describe import describe
@@ -19,9 +19,6 @@ from descentlab.data.selection import select_rows
 from descentlab.reading.frames import columns_in, table_from, with_distinct_names, with_kind
 from descentlab.reading.notes import listed, quoted
 from descentlab.reading.table import Column, Table
-
-# A warning names the line that called `autofit`, which lies this far above the one that gives it.
-_CALLER = 4
 
 
 class _Targets(NamedTuple):
@@ -75,7 +72,7 @@ def _frame_inputs(X: Any) -> list[Column]:
         text = f"Nothing can be learnt from {listed(free)}, since {why}."
         if len(free) == len(columns):
             raise DataError(text)
-        warnings.warn(f"{text} The model does without.", DataWarning, stacklevel=_CALLER)
+        warn_caller(f"{text} The model does without.")
     return [column for column in columns if column.kind != "text"]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from descentlab.common.calling import takes_one_table
 from descentlab.common.errors import DataError
 from descentlab.common.frames import name_of
 from descentlab.data import prepare as from_recipe
@@ -26,6 +27,7 @@ from descentlab.reading.table import Table
 _NAMES_SUGGESTED = 12
 
 
+@takes_one_table
 def prepare(
     table: Any,
     *,

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -11,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.common.errors import DataError, DataWarning
+from descentlab.common.calling import warn_caller
+from descentlab.common.errors import DataError
 from descentlab.common.frames import collected, is_frame, is_of, is_series, name_of, names_in
 from descentlab.reading.notes import Notes
 from descentlab.reading.options import AmbiguousData, ReadOptions
@@ -24,8 +24,6 @@ _UNNAMED_TIME = "Time"
 _UNNAMED_SERIES = "y"
 _ZONE = re.compile(rf"{UTC}(?:(?P<sign>[+-])(?P<hours>\d\d):(?P<minutes>\d\d))?")
 NO_ZONES: Mapping[str, str] = MappingProxyType({})
-# A warning names the line that called `prepare`, which lies this far above the one that gives it.
-_CALLER = 4
 
 
 def columns_in(frame: Any, zones: Mapping[str, str] = NO_ZONES) -> list[Column]:
@@ -115,7 +113,7 @@ def table_from(columns: Sequence[Column], *, keeps_categories: bool = False) -> 
     except AmbiguousData as question:
         raise without_choices(question) from None
     if table.notes:
-        warnings.warn(" ".join(table.notes), DataWarning, stacklevel=_CALLER)
+        warn_caller(" ".join(table.notes))
     return replace(table, name=_FROM_A_FRAME)
 
 

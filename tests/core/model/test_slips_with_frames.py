@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import descentlab as dl
@@ -91,3 +92,19 @@ def test_an_index_that_numbers_the_rows_is_no_input():
     assert inputs(frame, inputs=["Specimen", "Warmth"]) == ["Specimen", "Warmth"]
     assert inputs(frame[["Count"]], series=False) == ["Specimen"]
     assert inputs(frame[:90].set_axis(pd.RangeIndex(1930, 2020, name="Vintage"))) == ["Vintage", "Warmth"]
+
+
+def test_the_target_is_no_input_and_a_mixed_up_call_says_what_to_write():
+    frame = bikes()[["Hour", "Count", "Warmth"]]
+    for given in (frame, pl.DataFrame(frame.to_dict("list"))):
+        with pytest.warns(dl.DataWarning, match="“Count” too") as caught:
+            assert [variable.name for variable in quick(given, given["Count"]).inputs] == ["Hour", "Warmth"]
+        assert caught[0].filename == __file__
+    with pytest.warns(dl.DataWarning, match="gives y away"):
+        assert len(quick(frame, np.log(frame.Count)).inputs) == 3
+    assert len(quick(frame[["Hour"]], np.sin(frame.Hour)).inputs) == 1
+    for function in (dl.train, dl.compare, dl.autofit):
+        with pytest.raises(TypeError, match=r"\(prepare\(table, target='Count'\)\)"):
+            function(frame, target="Count")
+    with pytest.raises(TypeError, match="straight to train"):
+        dl.prepare(frame, frame.Count)

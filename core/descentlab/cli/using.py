@@ -71,7 +71,7 @@ def _predict(asked: argparse.Namespace) -> None:
         future = _future(asked.future, [variable.column for variable in model.inputs])
         forecast = model.forecast(asked.steps, asked.level, inputs=future)
         result = Predictions(forecast_table(model, forecast, asked.level), added=0)
-    say(*result.table.notes)
+    say(*result.table.notes, *result.scores)
     if asked.output:
         save_table(result.table, asked.output, result.dialect)
     else:

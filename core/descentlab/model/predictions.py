@@ -17,6 +17,7 @@ from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
 from descentlab.model.rolling import other_inputs
 from descentlab.model.rows.reading import read_rows
+from descentlab.model.rows.scoring import scores
 from descentlab.model.table_files import PLAIN, Dialect
 from descentlab.reading.table import Column, Table
 from descentlab.reading.verbatim import Cells
@@ -33,6 +34,7 @@ class Predictions:
     added: int
     dialect: Dialect = PLAIN  # That of the given cells.
     sample: bytes = b""  # As in `Cells`.
+    scores: tuple[str, ...] = ()  # Sentences on the errors, if the rows came with their targets.
 
 
 def predict_table(
@@ -61,7 +63,8 @@ def predict_table(
     )
     dialect = Dialect.of(given.writing) if isinstance(given, Cells) else PLAIN
     sample = given.sample if isinstance(given, Cells) else b""
-    return Predictions(Table((*own, *added), table.name, notes), len(added), dialect, sample)
+    whole = Table((*own, *added), table.name, notes)
+    return Predictions(whole, len(added), dialect, sample, scores(model, given, outputs))
 
 
 def _number_columns(model: Model, raw: Floats, outputs: Floats, level: float) -> list[Column]:

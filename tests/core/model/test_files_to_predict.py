@@ -43,3 +43,20 @@ def test_rows_to_predict_are_read_whichever_way_round_fits(model, tmp_path, is_t
     for rows in (FRAME, FRAME[:1], FRAME[:3].rename(index="car {}".format)):
         (rows.T if is_turned else rows).to_csv(tmp_path / "named.csv")
         assert model.predict(tmp_path / "named.csv") == pytest.approx(model.predict(rows))
+
+
+def test_a_file_with_its_targets_is_scored(model, tmp_path, capsys):
+    def said(model, rows):
+        model.save(tmp_path / "m.dlmodel")
+        rows.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
+        main(["predict", str(tmp_path / "m.dlmodel"), str(tmp_path / "new.csv")])
+        return capsys.readouterr().err
+
+    errors = (model.predict(FRAME) - FRAME.y)[1:]
+    words = said(model, FRAME.assign(y=FRAME.y[1:]))
+    assert f"39 rows: RMSE {np.sqrt(np.mean(errors**2)):.4g}" in words
+    assert f"R² {1 - np.mean(errors**2) / FRAME.y[1:].var(ddof=0):.4g}" in words
+    assert "Against" not in said(model, FRAME.drop(columns="y")) + said(model, FRAME.assign(y="?"))
+    sizes = FRAME.assign(y=np.where(FRAME.y > 6, "big", "small"))
+    sorter = dl.train(sizes[["a"]], sizes.y, hidden=()).model
+    assert f"{(sorter.predict(sizes) == sizes.y).sum()} right" in said(sorter, sizes)

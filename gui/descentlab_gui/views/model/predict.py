@@ -69,8 +69,14 @@ class PredictPage(ModelPage):
         self._about = ElidedLabel("muted")
         self._predictions: Predictions | None = None
         self._notes = Notice("notice")
+        self.score = Notice("notice")
         many = card(
-            "Predict a file", row(self.open, self.save, (self._about, 1)), self.problem, self._notes, (self.grid, 1)
+            "Predict a file",
+            row(self.open, self.save, (self._about, 1)),
+            self.score,
+            self.problem,
+            self._notes,
+            (self.grid, 1),
         )
         self.setLayout(row((typed, 1), (many, 2)))
 
@@ -250,6 +256,7 @@ class PredictPage(ModelPage):
         self._about.say(about)
         self.problem.say("")
         self._notes.say("")
+        self.score.say(" ".join(predictions.scores if predictions else ()))
         self.save.setEnabled(predictions is not None)
         if predictions is None:
             self.grid.show_table(None)

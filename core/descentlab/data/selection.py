@@ -179,7 +179,7 @@ def excluded_rows(table: Table, recipe: Recipe) -> Mask:
 def rows_named(table: Table, rows: Sequence[int]) -> str:
     """Rows of a table for a sentence, by their lines in the file if it has one."""
     numbers = list(rows) if table.lines is None else table.lines[list(rows)].tolist()
-    words = f"{'row' if table.lines is None else 'line'}{'s' * (len(rows) > 1)} {listed(numbers, _ROWS_NAMED)}"
+    words = f"{table.row_word}{'s' * (len(rows) > 1)} {listed(numbers, _ROWS_NAMED)}"
     return f"{words}, counting from 0" if table.lines is None else words
 
 

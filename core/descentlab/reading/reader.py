@@ -11,7 +11,7 @@ from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.notes import Notes, listed, quoted
-from descentlab.reading.options import Reading, ReadOptions
+from descentlab.reading.options import AmbiguousData, Reading, ReadOptions
 from descentlab.reading.source import Typed, open_source
 from descentlab.reading.structure.body import Unaligned
 from descentlab.reading.structure.header import Header, distinct_names
@@ -133,7 +133,12 @@ def read_table(
         drop_codes=(drop_codes,) if isinstance(drop_codes, str) else tuple(drop_codes),
         kinds=tuple(dict(kinds or {}).items()),
     )
-    return read(path, options).table
+    try:
+        return read(path, options).table
+    except AmbiguousData as question:
+        for label, keywords in question.answers().items():
+            question.add_note(f"{label}: {', '.join(f'{name}={value!r}' for name, value in keywords.items())}")
+        raise
 
 
 def read(
@@ -174,6 +179,7 @@ def rows_within(typed: Typed, options: ReadOptions) -> Typed:
 
 def _read_typed(typed: Typed, notes: Notes, done: Progress) -> Reading:
     table = table_of(typed.columns, notes, typed.lines, done.tick)
+    table = replace(table, has_only_rows=typed.sheet is not None)
     used = replace(notes.options, sheet=typed.sheet, separator=None, header_line=None)
     used = replace(used, first_line=int(typed.lines[0]), last_line=int(typed.lines[-1]))
     return Reading(table, typed.sheets, used, tuple(notes.assumptions))

@@ -26,6 +26,7 @@ _CHARACTERS_LOOKED_AT = 10_000
 _MOST_CONTROL_SHARE = 0.02
 _MOST_NUL_SHARE = 0.3
 _OPENING_BYTES = 30_000  # Enough for the line of names, and for any preamble above it.
+NOT_UNICODE = "The file is not Unicode"  # How the note on an assumed encoding begins.
 _HOW_TO_CHOOSE = "choose the encoding in which its words come right"
 
 
@@ -141,7 +142,7 @@ def decode(content: bytes, sample: bytes, notes: Notes) -> tuple[str, str]:
     text, encoding = decoded
     if not asked and encoding == ASSUMED:
         notes.add(
-            f"The file is not Unicode, so its encoding was assumed to be {title_of(ASSUMED)}, which gives "
+            f"{NOT_UNICODE}, so its encoding was assumed to be {title_of(ASSUMED)}, which gives "
             f"{quoted(preview(sample, ASSUMED) or '')}. If that is garbled, {_HOW_TO_CHOOSE}."
         )
     elif asked and not asked.startswith("utf") and not content.isascii() and _in_encoding(content, "utf-8"):

@@ -74,6 +74,7 @@ class Table:
         empty: The names of columns that were left out because they hold no value.
         textbook: Whether it is a built-in or computed table, which is trained as in a textbook, without decay.
         lines: For each row, the line of the file or sheet on which it starts, from 1. None if there is no file.
+        has_only_rows: Whether its file has no lines, as a MATLAB or NumPy file has none. `lines` then counts rows.
 
     >>> table = dl.read_table("plant.csv")
     >>> [column.name for column in table.columns]
@@ -86,6 +87,7 @@ class Table:
     empty: tuple[str, ...] = ()
     textbook: bool = False
     lines: Indices | None = None
+    has_only_rows: bool = False
 
     @property
     def n_rows(self) -> int:
@@ -104,7 +106,11 @@ class Table:
 
     def row_name(self, row: int) -> str:
         """What the window calls a row, such as "Line 10"."""
-        return f"Row {row + 1}" if self.lines is None else f"Line {self.lines[row]}"
+        return f"{self.row_word.capitalize()} {row + 1 if self.lines is None else self.lines[row]}"
+
+    @property
+    def row_word(self) -> str:
+        return "row" if self.lines is None or self.has_only_rows else "line"
 
     def __getitem__(self, name: str) -> Column:
         for column in self.columns:

@@ -50,6 +50,7 @@ class Loader(QObject):
     began = Signal()
     loaded = Signal(str)  # The file's path, if it came from one.
     refused = Signal(str, object)  # The reason, and remedies.
+    asked = Signal(str, object)  # A question about a file, and its answers.
 
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
@@ -162,8 +163,11 @@ class Loader(QObject):
             choices = error.choices if isinstance(error, AmbiguousData) else ()
             asked = request._replace(keeps_last_line=request.keeps_last_line or isinstance(error, Changed))
             remedies = {label: partial(self._read, asked._replace(options=options)) for label, options in choices}
-            opening = "" if isinstance(error, Changed) else f"Could not read {request.name}. "
-            self.refused.emit(f"{opening}{error}", fitted(remedies))
+            if remedies:
+                opening = "" if isinstance(error, Changed) else f"A question about {request.name}. "
+                self.asked.emit(f"{opening}{error}", fitted(remedies))
+            else:
+                self.refused.emit(f"Could not read {request.name}. {error}", [])
 
         self._start(request.name, work, partial(self._arrived, request, before), failed)
 

@@ -210,6 +210,7 @@ class Notice(QFrame):
 
     def __init__(self, look: str = "problem", stacked: bool = False) -> None:
         super().__init__()
+        self._look = look
         styled(self, look)
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -219,8 +220,14 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, text: str, remedies: Sequence[Remedy] = ()) -> None:
+        styled(self, self._look)
         self.message.setText(text)
         clear(self._buttons)
         for name, action in remedies:
             self._buttons.addWidget(action.as_list(name) if isinstance(action, Several) else button(name, "", action))
         self.setVisible(bool(text))
+
+    def ask(self, text: str, answers: Sequence[Remedy]) -> None:
+        """A question is no failure, so it does not look like one."""
+        self.say(text, answers)
+        styled(self, "notice")

@@ -148,6 +148,9 @@ class MainWindow(QMainWindow):
     def warn(self, text: str, remedies: Sequence[Remedy] = ()) -> None:
         self.alert.say(text, [*remedies, ("Close", self.alert.hide)])
 
+    def _ask(self, text: str, answers: Sequence[Remedy]) -> None:
+        self.alert.ask(text, [*answers, ("Close", self.alert.hide)])
+
     def show_failure(self, text: str, details: str) -> None:
         self.warn(text, [("Copy details", lambda: QGuiApplication.clipboard().setText(details))])
 
@@ -208,6 +211,7 @@ class MainWindow(QMainWindow):
         workspace.player.is_drawn = self._is_drawn
         self.long_tasks.surface_wanted.connect(self.training.surface.reset_view)
         self.loader.refused.connect(self.warn)
+        self.loader.asked.connect(self._ask)
         self.loader.loaded.connect(self.alert.hide)
         self.loader.watch.news.connect(self._offer_reload)
         self.documents.problem.connect(self.warn)

@@ -76,3 +76,25 @@ def test_rows_to_predict_offer_other_encodings(lab, tmp_path):
     assert "30 of 30 rows have a warning" in page.problem.message.text()
     lab.pick("Encoding…", "Cyrillic (Windows-1251): сталь")
     assert "30 of 30" not in page.problem.message.text()
+    assert "in 30 rows: RMSE" in page.score.message.text()
+
+
+def test_questions_and_notes_are_in_the_windows_own_words(lab, files, tmp_path):
+    alert = lab.window.alert
+    lab.open_file(files["two.mat"])
+    assert alert.property("look") == "notice"
+    assert not {"Could", "option"} & set(alert.message.text().split())
+    lab.click("Xtest, ytest (30 rows)", alert)
+    view = lab.window.view("Data")
+    assert "First row of data" in shown(view)
+    save_project(lab.workspace.project, tmp_path / "kept.dlproject")
+    assert load_project(tmp_path / "kept.dlproject").setup.source.table.row_name(2) == "Row 3"
+
+    (tmp_path / "empty.csv").touch()
+    lab.open_file(tmp_path / "empty.csv")
+    assert alert.property("look") == "problem"
+    lab.open_file(files["cyrillic.csv"])
+    assert "First line of data" in shown(view)
+    lab.click("Choose the encoding")
+    assert view.origin.encoding.view().isVisible()
+    view.origin.encoding.hidePopup()

@@ -39,6 +39,7 @@ def source(source: Source, store: Store) -> dict[str, Any]:
         "notes": table.notes,
         "empty": table.empty,
         "lines": None if table.lines is None else store(table.lines),
+        "has_only_rows": table.has_only_rows,
         "columns": [_column(column, store) for column in table.columns],
         "spread": table.layout._asdict() | {"labels": table.labels} if isinstance(table, SpreadTable) else None,
         "built_in": source.built_in,
@@ -73,6 +74,7 @@ def source_from(stored: Any, fetch: Fetch) -> Source:
     if lines is not None and (lines.dtype.kind, lines.shape) != ("i", columns[0].values.shape):
         raise ValueError("a table's lines do not match its rows")
     table = Table(columns, str(stored["name"]), notes, empty, bool(stored["built_in"] or stored["formula"]), lines)
+    table = replace(table, has_only_rows=bool(stored.get("has_only_rows")))
     _check_formulas(table)
     # A project from before long tables were spread has no such entry.
     if stored.get("spread"):

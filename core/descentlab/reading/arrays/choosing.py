@@ -88,7 +88,7 @@ class Chooser:
         labels = {f"{self._label(each)} ({each.length:,} rows)": self._label(each) for each in rivals[:MOST_CHOICES]}
         raise self._notes.question(
             f"The file's variables make more than one table: {'; '.join(list(labels)[:_NAMES_LISTED])}. "
-            "Choose one with the option “sheet”.",
+            "Choose which variables to read.",
             {text: {"sheet": label} for text, label in labels.items()},
         )
 
@@ -135,6 +135,8 @@ class Chooser:
             )
         elif turned:
             notes.add(f"Took each column of {listed(turned)} for a sample.")
+        elif len(names) == 1 and samples.length == 1 < samples.cells and not samples.arrays[0].headings:
+            notes.add(f"Took the {samples.cells:,} values of {names[0]} for one sample.")
         elif len(names) == 1 and samples.length**2 < samples.cells and not samples.arrays[0].headings:
             text = f"Took each row of {names[0]} for a sample, though it has more columns than rows."
             notes.add(text, "Each column is one", sheet=names[0] + TURNED)

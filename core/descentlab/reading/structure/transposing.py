@@ -12,7 +12,7 @@ from descentlab.reading.table import Column
 
 # These count the rows and columns as they lie, so they do not outlast a turn.
 _AFRESH = {"header_line": None, "first_line": None, "last_line": None, "kinds": (), "keep_codes": (), "drop_codes": ()}
-_REMEDY = "If each column is one sample, use the option “transpose”."
+_REMEDY = "If each column is one sample, transpose the table."
 # Samples may lie in columns if there are at least this many, and this many for each row.
 _FEWEST_SAMPLES = 6
 _SAMPLES_PER_ROW = 1.5

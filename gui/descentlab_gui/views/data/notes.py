@@ -1,12 +1,13 @@
 """The list of what was assumed about the table, each with the button that takes it back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from descentlab.data.added_columns import added_columns, is_note_on, original
 from descentlab.data.dataset import Dataset
 from descentlab.project.setup import Source, built_in_settings
 from descentlab.reading.options import ReadOptions
+from descentlab.reading.source import NOT_UNICODE
 from descentlab.reading.table import Column
 from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.workspace import Workspace
@@ -19,10 +20,11 @@ _READ_AGAIN = "Read the file again without this."
 class AssumptionList(NoteList):
     """The notes of each step from the file to the data set, in turn."""
 
-    def __init__(self, workspace: Workspace, loader: Loader) -> None:
+    def __init__(self, workspace: Workspace, loader: Loader, choose_encoding: Callable[[], object]) -> None:
         super().__init__()
         self._workspace = workspace
         self._loader = loader
+        self._choose_encoding = choose_encoding
         self._source: Source | None = None
         self._dataset: Dataset | None = None
 
@@ -47,6 +49,9 @@ class AssumptionList(NoteList):
             if assumption.undo:
                 undo = partial(self._loader.read_again, assumption.undo, source.reshaping)
                 offers[assumption.text] = Offer(assumption.undo_label, _READ_AGAIN, undo)
+            elif assumption.text.startswith(NOT_UNICODE):
+                about = "Open the list of encodings, which shows your own words in each."
+                offers[assumption.text] = Offer("Choose the encoding", about, self._choose_encoding)
         if source.reading and source.reshaping:
             as_read = partial(self._loader.read_again, source.asked or ReadOptions(), reshape=False)
             # The first note after those of the reading says how the table was reshaped.

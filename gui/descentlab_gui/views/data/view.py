@@ -42,7 +42,7 @@ class DataView(View):
         self.columns = ColumnList(workspace, self._change_kind)
         self.grid = RowGrid(workspace)
         self._size = ElidedLabel("muted")
-        self.notes = AssumptionList(workspace, loader)
+        self.notes = AssumptionList(workspace, loader, self._choose_encoding)
         self.origin = OriginForm(loader.read_again, self._read_again)
         self.reading = OptionsForm("reading", self._read_again, without=SETTINGS)
         self.formula = OptionsForm("formula", loader.use_formula)
@@ -98,7 +98,15 @@ class DataView(View):
             self.reading.show_value(source.asked or ReadOptions())
             self.reading.hide_settings(_ONLY_FOR_CELLS if source.reading.is_typed else frozenset())
             self.origin.show_reading(source.reading, source.asked or ReadOptions(), is_pasted=bool(source.pasted))
-            self._found.setText(_found(source.reading.used))
+            words = _of_rows if source.table.has_only_rows else str
+            for name in ("first_line", "last_line"):
+                self.reading.reword(name, words)
+            self._found.setText(words(_found(source.reading.used)))
+
+    def _choose_encoding(self) -> None:
+        self._side.ensureWidgetVisible(self.origin.encoding)
+        self.origin.encoding.setFocus()
+        self.origin.encoding.showPopup()
 
     def _refresh_grid(self) -> None:
         if self.tabs.currentIndex() == _ROWS_TAB:
@@ -125,6 +133,11 @@ class DataView(View):
         asked = self.workspace.setup.source.asked or ReadOptions()
         self._read_again(replace(asked, kinds=(*asked.kinds, (name, kind))))
         self.columns.refresh()  # The list shows the new kind once the column has been read that way.
+
+
+def _of_rows(text: str) -> str:
+    """An array has rows, and no lines."""
+    return text.replace("line", "row").replace("Line", "Row")
 
 
 def _found(used: ReadOptions) -> str:

@@ -241,7 +241,8 @@ class PredictPage(ModelPage):
         self._file = None
         self._show_table(None, "")
         remedies = {name: partial(self.predict_file, path, options) for name, options in choices}
-        self.problem.say(f"{path.name}: {error}", fitted(remedies))
+        tell = self.problem.ask if remedies else self.problem.say
+        tell(f"{path.name}: {error}", fitted(remedies))
 
     def _other_encodings(self, sample: bytes) -> list[Remedy]:
         if not (sample and self._file):

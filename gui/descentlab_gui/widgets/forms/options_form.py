@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QToolButton, QWidget
 
 from descentlab.common.errors import InputError
 from descentlab.common.options import Option, Options, declared
@@ -81,6 +81,15 @@ class OptionsForm(QWidget):
         if names != self._inapplicable:
             self._inapplicable = names
             self._arrange()
+
+    def reword(self, name: str, words: Callable[[str], str]) -> None:
+        """For a setting whose label and help have a word that does not suit every case."""
+        setting, editor = self._rows[name,]
+        caption = self._layout.labelForField(editor.widget)
+        assert isinstance(caption, QLabel)
+        caption.setText(words(setting.label))
+        named(caption, "", words(setting.help))
+        named(editor.widget, words(setting.label), words(setting.help))
 
     def show_automatic(self, outcomes: Mapping[str, str]) -> None:
         """Say in these settings' fields, while they are empty, what that has come to. "" if it is not known."""

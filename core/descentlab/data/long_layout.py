@@ -40,6 +40,7 @@ _MOST_SERIES_PER_ROW_OF_A_TIME = 2
 # Forecasting is plainly meant only if the series have this many times, and fill this share of the wide table.
 _FEWEST_TIMES = 10
 _LEAST_FILL = 0.4
+_FILL_OF_A_WHOLE = 0.95  # Shuffled rows that fill less of the grid are a random part of a table.
 # With more inputs than this that differ between the series, the table is one of experiments or of cases.
 _MOST_OWN_INPUTS = 4
 # A target follows its past if, within each series, it is correlated this much with its previous value.
@@ -84,7 +85,7 @@ def is_for_forecasting(table: Table, layout: LongLayout) -> bool:
     inputs = [column for column in others if may_be_input(column) and _differs_within(series, column, sample)]
     if not inputs:
         return True
-    if is_shuffled(moments):
+    if is_shuffled(moments) and table.n_rows < _FILL_OF_A_WHOLE * count * (series.max() + 1):
         return False
     if count < SHORTEST_SERIES or sum(_differs_within(moments, column, sample) for column in inputs) > _MOST_OWN_INPUTS:
         return False

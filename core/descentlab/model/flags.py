@@ -60,8 +60,8 @@ def nothing_known(inputs: Sequence[Variable], raw: Floats) -> Mask:
     return rows
 
 
-def _why_unpredicted(inputs: Sequence[Variable], raw: Floats, unpredicted: Mask) -> str:
-    rows = raw[unpredicted]
+def _why_unpredicted(inputs: Sequence[Variable], raw: Floats, outputs: Floats) -> str:
+    rows = raw[np.isnan(outputs).any(axis=1)]
     gaps = input_flags(inputs, rows) == Flag.MISSING
     unfilled = gaps & [variable.fill is None for variable in inputs] & ~gaps.all(axis=1, keepdims=True)
     lagged = gaps & [variable.lag > 0 for variable in inputs]
@@ -92,7 +92,7 @@ def _why_unpredicted(inputs: Sequence[Variable], raw: Floats, unpredicted: Mask)
 def warn_of_guesses(inputs: Sequence[Variable], raw: Floats, outputs: Floats) -> None:
     """Tell a programmer of rows with no prediction, and of predictions that look like any other but rest on a guess."""
     if np.isnan(outputs).any():
-        warnings.warn(_why_unpredicted(inputs, raw, np.isnan(outputs).any(axis=1)), DataWarning, stacklevel=3)
+        warnings.warn(_why_unpredicted(inputs, raw, outputs), DataWarning, stacklevel=3)
     if not (np.isnan(raw).any() or any(variable.categories or variable.codes for variable in inputs)):
         return
     flags = input_flags(inputs, raw[~np.isnan(outputs[:, 0])])

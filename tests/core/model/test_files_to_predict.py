@@ -43,6 +43,10 @@ def test_rows_to_predict_are_read_whichever_way_round_fits(model, tmp_path, is_t
     for rows in (FRAME, FRAME[:1], FRAME[:3].rename(index="car {}".format)):
         (rows.T if is_turned else rows).to_csv(tmp_path / "named.csv")
         assert model.predict(tmp_path / "named.csv") == pytest.approx(model.predict(rows))
+    short = FRAME.drop(columns="c")
+    (short.T if is_turned else short).to_csv(tmp_path / "short.csv")
+    with pytest.raises(dl.DataError, match=r"not there: “c”\."):
+        model.predict(tmp_path / "short.csv")
 
 
 def test_a_file_with_its_targets_is_scored(model, tmp_path, capsys):

@@ -10,6 +10,7 @@ import numpy as np
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.model.flags import Flag
+from descentlab.model.rows.given import has_all
 from descentlab.reading.options import ReadOptions
 from descentlab.reading.verbatim import Cells, Wanted
 
@@ -55,9 +56,15 @@ def either_way_round(
         as_it_lies = misfit(cells)
         if as_it_lies >= _LEAST_MISFIT and (other := turned()) and _CLEAR_GAIN * misfit(other) < as_it_lies:
             return other
-    elif not has_the_names(cells) and (other := turned()) and has_the_names(other):
-        return other
+    elif not has_the_names(cells) and (other := turned()):
+        # If some names are lacking either way, the refusal should list only those.
+        return other if has_the_names(other) or _inputs_named(model, other) > _inputs_named(model, cells) else cells
     return cells
+
+
+def _inputs_named(model: "Model", cells: Cells) -> int:
+    names = [column.name for column in cells.table.columns] if cells.has_names else []
+    return sum(has_all([variable], names) for variable in model.inputs)
 
 
 def _may_be_sideways_matrix(model: "Model", cells: Cells) -> bool:

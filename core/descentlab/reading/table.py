@@ -110,6 +110,7 @@ class Table:
 
     @property
     def row_word(self) -> str:
+        """Either "line" or "row": what `row_name` counts."""
         return "row" if self.lines is None or self.has_only_rows else "line"
 
     def __getitem__(self, name: str) -> Column:

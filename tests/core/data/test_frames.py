@@ -229,7 +229,7 @@ def test_odd_labels(labels, names):
 def test_free_text_is_left_out_with_a_warning_and_doubtful_dates_are_refused():
     X = pd.DataFrame({"a": np.arange(9), "name": [f"part {letter}" for letter in "abcdefghi"]})
     with pytest.warns(dl.DataWarning, match='learnt from "name"'):
-        assert len(dl.train(X, X.a, max_epochs=1).model.inputs) == 1
+        assert len(dl.train(X, X.a.rename("y"), max_epochs=1).model.inputs) == 1
     with pytest.raises(dl.DataError, match="2024-03-31"):
         dl.prepare(pd.DataFrame({"day": ["01/02/2024", "07/03/2024", "02/11/2024"], "y": [1, 2, 4]}))
     with pytest.raises(dl.DataError, match=r"prepare\(X, target='a'\)"):

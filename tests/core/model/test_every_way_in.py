@@ -86,11 +86,11 @@ class Case:
         predictions = self.model.predict(given).reshape(len(self.rows), -1)
         return consumers.Result(predictions, self.model.flags(given))
 
-    def of_command_line(self, path):
+    def of_command_line(self, path, separator):
         self.model.save(path.with_name("model.dlmodel"))
         output = path.with_name(f"from-{path.suffix[1:]}.csv")
         assert main(["predict", str(path.with_name("model.dlmodel")), str(path), "-o", str(output)]) == 0
-        rows = list(csv.DictReader(output.read_text("utf-8-sig").splitlines()))
+        rows = list(csv.DictReader(output.read_text("utf-8-sig").splitlines(), delimiter=separator))
         assert [row["Order"] for row in rows] == self.columns["Order"]
         assert [bool(row["Warning"]) for row in rows] == (self.truth.flags > 0).tolist()
         found = [[float(row[f"Predicted {target.name}"] or "nan") for target in self.model.targets] for row in rows]
@@ -118,8 +118,8 @@ def test_dicts_frames_and_files_agree(seed, tmp_path):
     frame.to_excel(tmp_path / "new.xlsx", index=False)
     for given in (case.columns, frame, frame.convert_dtypes(), frame.to_dict("records")):
         consumers.assert_agrees(case.of_python(given), case.truth)
-    for name in ("new.csv", "new.xlsx"):
-        consumers.assert_agrees(case.of_command_line(tmp_path / name), case.truth)
+    for name, separator in (("new.csv", ",;\t"[seed % 3]), ("new.xlsx", ",")):
+        consumers.assert_agrees(case.of_command_line(tmp_path / name, separator), case.truth)
     consumers.assert_agrees(consumers.run_python_cells(case.model, tmp_path, case.rows), case.truth)
 
 

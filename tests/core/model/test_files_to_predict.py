@@ -6,6 +6,8 @@ import pytest
 
 import descentlab as dl
 from descentlab.cli import main
+from descentlab.model.rows.reading import open_rows
+from descentlab.reading.options import ReadOptions
 
 RANDOM = np.random.default_rng(0)
 SCALES = [1, 10, 100, 1000]
@@ -47,6 +49,11 @@ def test_rows_to_predict_are_read_whichever_way_round_fits(model, tmp_path, is_t
     (short.T if is_turned else short).to_csv(tmp_path / "short.csv")
     with pytest.raises(dl.DataError, match=r"not there: “c”\."):
         model.predict(tmp_path / "short.csv")
+
+
+def test_a_column_of_inputs_is_said_to_be_one_sample(model, tmp_path):
+    np.savez(tmp_path / "one.npz", x=FRAME.iloc[:1, :4].to_numpy().T)
+    assert "Took the 4 values of x for one sample." in open_rows(model, tmp_path / "one.npz", ReadOptions()).table.notes
 
 
 def test_a_file_with_its_targets_is_scored(model, tmp_path, capsys):

@@ -45,11 +45,12 @@ def predicted(folder, text, *flags):
     (folder / "new.csv").write_text(text, encoding="utf-8")
     (folder / "out.csv").unlink(missing_ok=True)
     assert main(["predict", "model.dlmodel", "new.csv", "-o", "out.csv", *flags]) == 0
-    return list(csv.DictReader(io.StringIO((folder / "out.csv").read_text("utf-8-sig"))))
+    written = (folder / "out.csv").read_text("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(written), delimiter=written[written.index("Predicted ") - 1]))
 
 
 def wear(rows):
-    return pytest.approx([float(row["Predicted Wear"] or "nan") for row in rows], nan_ok=True)
+    return pytest.approx([float(row["Predicted Wear"].replace(",", ".") or "nan") for row in rows], nan_ok=True)
 
 
 def test_categories_that_look_like_numbers_or_a_footer_are_categories(folder):

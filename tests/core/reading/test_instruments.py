@@ -175,7 +175,7 @@ def test_samples_in_columns(names):
     lines = [name + ";".join(map(str, values)).replace(".", ",") for name, values in zip(names, (X, Y), strict=True)]
     text = "\n".join(["Trial 4", *lines])
     offer = read(text.encode()).assumptions[-1]
-    assert "“transpose”" in offer.text
+    assert "transpose the table" in offer.text
     turned = read(text.encode(), offer.undo).table
     assert_allclose([column.values for column in turned.columns], [X, Y])
     assert turned.columns[1].name == (names[1][:-1] or "Column 2")

@@ -181,8 +181,8 @@ def test_the_profiler_typed_values_and_files_all_predict(plant, tmp_path):
     plant.click("Open a file…")
     plant.will_choose(saved := tmp_path / "out.csv")
     plant.click("Save predictions…")
-    first = next(csv.DictReader(saved.read_text("utf-8-sig").splitlines()))
-    assert float(first["Predicted Yield"]) == pytest.approx(model.predict([40, 2.5, "iron"])[0])
+    first = next(csv.DictReader(saved.read_text("utf-8-sig").splitlines(), delimiter=";"))
+    assert float(first["Predicted Yield"].replace(",", ".")) == pytest.approx(model.predict([40, 2.5, "iron"])[0])
 
 
 def test_a_series_is_forecast_also_from_a_model_file(lab, tmp_path):

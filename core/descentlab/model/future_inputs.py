@@ -48,7 +48,7 @@ def future_inputs(model: Model, steps: int, typed: Mapping[str, Any]) -> FutureI
         delay = min(other.lag for other in model.inputs if other.column == name)
         if len(gaps := np.flatnonzero(np.isnan(values[known : len(values) - delay]))):
             informed = min(informed, int(gaps[0]))
-            notes.append(f"Where “{name}” is not given, {_assumption(model, name)}.")
+            notes.append(f"Where “{name}” is not given, {_assumption(model, name, values[: known + gaps[0]])}.")
         columns[name] = _completed(model, name, values)
     return FutureInputs(columns, informed, tuple(notes))
 
@@ -72,12 +72,14 @@ def _read(variable: Variable, given: Any, steps: int) -> Floats:
     return np.full(steps, values[0]) if np.ndim(given) == 0 else padded(values, steps)
 
 
-def _assumption(model: Model, name: str) -> str:
+def _assumption(model: Model, name: str, before: Floats) -> str:
     assert model.series_end is not None
     habit = model.series_end.habits.get(name)
     if habit is None:
         return "it is held at its last value"
-    if len(habit.cycle) > 1:
+    if np.isin(before[~np.isnan(before)][-1:], habit.lasting).any():
+        course = "stays at its last value"
+    elif len(habit.cycle) > 1:
         course = "follows its usual cycle"
     else:
         course = "stays at its last value" if habit.persistence == 1 else "returns to its usual value"

@@ -8,11 +8,14 @@ import numpy as np
 from descentlab.common.arrays import Floats, Indices
 from descentlab.data.baseline.seasons import FEWEST_CYCLES, fit_seasons, interpolated, total
 from descentlab.data.series import Series
-from descentlab.data.variables import Variable
+from descentlab.data.variables import UNKNOWN_CATEGORY, Variable
 
 _LATEST_VALUES = 30_000
 _LONGEST_CYCLE = 10_000
 _WANDERING = 6.0  # An input that would not return to its mean within this share of its record has none to return to.
+# A category lasts if it mostly does over the longest period up to the first of these, and over at least the second.
+_LONGEST_SHORT_PERIOD = 200
+_FEWEST_STEPS = 12
 
 
 class Habit(NamedTuple):
@@ -20,6 +23,7 @@ class Habit(NamedTuple):
 
     cycle: Floats
     persistence: float  # The share of a departure that is left one step later.
+    lasting: tuple[float, ...] = ()  # The codes of the categories that stay once they have come, as a season does.
 
     def usual(self, steps: Indices) -> Floats:
         return self.cycle[steps % len(self.cycle)]
@@ -28,7 +32,7 @@ class Habit(NamedTuple):
         """The values so far `ahead` of the `latest`, which was seen at that `step`."""
         strayed = np.nan_to_num(latest - self.usual(step))
         expected: Floats = self.usual(step + ahead) + strayed * self.persistence**ahead
-        return expected
+        return np.where(np.isin(latest, self.lasting), latest, expected)
 
 
 def habits_of(series: Series, inputs: Sequence[Variable], periods: Sequence[float], last: int) -> dict[str, Habit]:
@@ -41,8 +45,11 @@ def habits_of(series: Series, inputs: Sequence[Variable], periods: Sequence[floa
         values = series.at(name, slots)
         if np.isnan(values).all():
             habits[name] = Habit(np.array([variable.low if variable.fill is None else variable.fill]), 0.0)
+        elif variable.categories:
+            habit = _of_category(values, periods)
+            habits[name] = habit._replace(lasting=_lasting(values, habit, len(variable.categories), periods))
         else:
-            habits[name] = _of_category(values, periods) if variable.categories else _of_number(values, periods)
+            habits[name] = _of_number(values, periods)
     return habits
 
 
@@ -63,11 +70,26 @@ def _of_category(values: Floats, periods: Sequence[float]) -> Habit:
     steps = np.flatnonzero(values >= 0)
     codes = values[steps].astype(np.intp)
     best = Habit(np.zeros(1), 0.0)
-    most = -np.inf
-    for length in (1, *(int(period) for period in periods if float(period).is_integer())):
+    most = 0.0
+    for length in (1, *map(round, periods)):
         counts = np.zeros((length, codes.max(initial=0) + 1))
         np.add.at(counts, ((steps + 1 - len(values)) % length, codes), 1)
-        # Each place gets one value right by itself.
-        if (right := counts.max(axis=1).sum() - length) > most:
+        # A value counts only if the others at its place foretell it, and a longer cycle must gain more than by luck.
+        second, first = np.sort(np.c_[counts, np.zeros(length)])[:, -2:].T
+        right = first.sum() if length == 1 else first[first - 1 > second].sum()
+        if length == 1 or right > most + len(codes) ** 0.5:
             best, most = Habit(counts.argmax(axis=1).astype(float), 0.0), right
     return best
+
+
+def _lasting(values: Floats, habit: Habit, categories: int, periods: Sequence[float]) -> tuple[float, ...]:
+    """The codes that have foretold the next steps better than the cycle has. A holiday is over too soon for that."""
+    reach = max([_FEWEST_STEPS, *(round(period) for period in periods if period <= _LONGEST_SHORT_PERIOD)])
+    usual = habit.usual(np.arange(1 - len(values), 1))
+    gains = np.zeros(len(values))
+    for ahead in np.linspace(1, reach, _FEWEST_STEPS).astype(int):
+        gains[:-ahead] += 1.0 * (values[ahead:] == values[:-ahead]) - (values[ahead:] == usual[ahead:])
+    # A category with no past is taken to behave as the other departures from the cycle have.
+    others_last = gains[(values != usual) & ~np.isnan(values)].sum() >= 0
+    codes = map(float, (UNKNOWN_CATEGORY, *range(categories)))
+    return tuple(c for c in codes if (gains[values == c].sum() > 0 if c in values[:-1] else others_last))

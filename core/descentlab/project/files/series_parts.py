@@ -52,10 +52,15 @@ def series_end_from(stored: Any, inputs: Variables, targets: Variables) -> Serie
         raise ValueError("the end of its series is incomplete")
     if not all(target.column in columns for target in targets):
         raise ValueError("its series lacks the target's own past")
-    habits = {name: Habit(vector(own["cycle"]), number(own["persistence"])) for name, own in stored["habits"].items()}
+    habits = {name: _habit(own) for name, own in stored["habits"].items()}
     time_columns = tuple(map(str, stored["time_columns"]))
     closed = tuple(map(bool, vector(stored["closed"])))
     return SeriesEnd(time_columns, str(stored["time_name"]), step, last, columns, known, habits, closed)
+
+
+def _habit(stored: Any) -> Habit:
+    lasting = tuple(map(number, stored.get("lasting", ())))
+    return Habit(vector(stored["cycle"]), number(stored["persistence"]), lasting)
 
 
 def baseline_document(baseline: Baseline) -> Document:

@@ -11,8 +11,9 @@ from descentlab.data.baseline.clock import calendar_periods
 from descentlab.data.baseline.seasons import FEWEST_CYCLES
 from descentlab.data.dataset import Dataset
 from descentlab.data.series import Series
+from descentlab.model.closures import bridge_closures, windows_to_keep
 from descentlab.model.habits import habits_of
-from descentlab.model.rolling import envelope, longest_lag, other_inputs, roll
+from descentlab.model.rolling import envelope, longest_lag, other_inputs, roll_within
 
 if TYPE_CHECKING:
     from descentlab.model.model import Model
@@ -96,21 +97,21 @@ def forecasts_from(
     model: "Model", series: Series, origins: Indices, steps: int, checkpoint: Checkpoint = never_cancel
 ) -> Floats:
     """As (2, origins, steps, targets): informed, and blind. An origin is the first slot that is forecast."""
-    reach = longest_lag(model)
-    slots = origins[:, None] + np.arange(-reach, steps)
+    last = int(origins.min()) - 1
+    others = other_inputs(model)
+    habits = habits_of(series, others, model.targets, periods_for_inputs(model, series), last) if others else {}
+    known = longest_lag(model) * windows_to_keep(habits)
+    slots = np.tile(origins[:, None] + np.arange(-known, steps), (2 if others else 1, 1))
     columns = {name: series.latest_at(name, slots) for name in series.columns}
     if model.baseline and (clock := model.baseline.clock):
         columns[model.inputs[-1].column] = clock.time_at((slots - series.timeline.slots[-1]).astype(float))
-    if others := other_inputs(model):
-        columns = {name: np.tile(values, (2, 1)) for name, values in columns.items()}
-        last = int(origins.min()) - 1
-        for name, habit in habits_of(series, others, periods_for_inputs(model, series), last).items():
-            blind = columns[name][len(origins) :]
-            blind[:, reach:] = habit.after(blind[:, [reach - 1]], origins[:, None] - 1 - last, np.arange(1, steps + 1))
-    targets = [columns[target.column] for target in model.targets]
-    for values in targets:
-        values[:, reach:] = np.nan
-    low, high = envelope(model, np.stack(targets, axis=-1)[:, :reach], len(series.timeline.slots), steps)
-    roll(model, columns, lambda outputs, time: outputs.clip(low[:, time - reach], high[:, time - reach]), checkpoint)
-    forecasts = np.stack(targets, axis=-1)[:, reach:].reshape(-1, len(origins), steps, len(targets))
-    return forecasts[[0, -1]]
+    for name, habit in habits.items():
+        blind = columns[name][len(origins) :]
+        blind[:, known:] = habit.after(blind[:, [known - 1]], origins[:, None] - 1 - last, np.arange(1, steps + 1))
+    for target in model.targets:
+        columns[target.column][:, known:] = np.nan
+    seen = np.stack([columns[target.column][:, :known] for target in model.targets], axis=-1)
+    limits = envelope(model, seen, len(series.timeline.slots), steps)
+    is_closed = bridge_closures(model, columns, habits, slots - last)[:, known:, None]
+    forecasts = np.where(is_closed, 0.0, roll_within(model, columns, known, limits, checkpoint))
+    return forecasts.reshape(-1, len(origins), steps, len(model.targets))[[0, -1]]

@@ -11,9 +11,10 @@ from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError, OptionError
 from descentlab.data.coding import linked
 from descentlab.data.variables import encode, within_bounds
+from descentlab.model.closures import bridge_closures
 from descentlab.model.future_inputs import future_inputs
 from descentlab.model.model import Model
-from descentlab.model.rolling import envelope, longest_lag, roll
+from descentlab.model.rolling import envelope, longest_lag, roll_within
 from descentlab.model.series_end import SeriesEnd, padded
 from descentlab.model.simulated_bands import simulated
 
@@ -50,6 +51,9 @@ def forecast(
         model.check_level(level)
     future = future_inputs(model, steps, {} if inputs is None else inputs)
     columns = future.columns | _own_columns(model, series_end, steps)
+    path = {name: values[None] for name, values in columns.items()}
+    is_zero = bridge_closures(model, path, series_end.habits, np.arange(1 - series_end.known, steps + 1)[None])
+    columns = {name: values[0] for name, values in path.items()}
     if model.outlook:
         parts = _with_calibrated_band(model, columns, future.informed, level, checkpoint)
     elif model.baseline:
@@ -61,7 +65,9 @@ def forecast(
     is_closed = np.array(series_end.closed)[np.arange(1, steps + 1) % len(series_end.closed)]
     if is_closed.any():
         notes.append("There is no forecast for the times of its cycle at which the series has never had a value.")
-    shown = (np.where(is_closed[:, None], np.nan, part) for part in parts)
+    # A product, so that a band that is lacking stays so.
+    factors = np.where(is_closed, np.nan, ~is_zero[0, -steps:])[:, None]
+    shown = (part * factors + 0.0 for part in parts)
     values, low, high = (part[:, 0] if model.flat else part for part in shown)
     return Forecast(series_end.step.after(series_end.last_time, steps), values, low, high, tuple(notes))
 
@@ -81,16 +87,9 @@ def _central(model: Model, given: dict[str, Floats], length: int, checkpoint: Ch
     assert model.series_end is not None
     known = model.series_end.known
     columns = {name: values[None] for name, values in given.items()}
-    targets = [columns[target.column] for target in model.targets]
-    seen = np.stack(targets, axis=-1)[:, :known]
-    low, high = envelope(model, seen, length, targets[0].shape[1] - longest_lag(model))
-
-    def held(outputs: Floats, time: int) -> Floats:
-        step = max(time - known, 0)
-        return outputs.clip(low[:, step], high[:, step])
-
-    roll(model, columns, held, checkpoint)
-    return np.stack(targets, axis=-1)[0, known:], seen
+    seen = np.stack([columns[target.column][:, :known] for target in model.targets], axis=-1)
+    limits = envelope(model, seen, length, len(given[model.targets[0].column]) - longest_lag(model))
+    return roll_within(model, columns, known, limits, checkpoint)[0], seen
 
 
 def _with_calibrated_band(

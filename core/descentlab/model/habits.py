@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.common.arrays import Floats, Indices
+from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.baseline.seasons import FEWEST_CYCLES, fit_seasons, interpolated, total
 from descentlab.data.series import Series
 from descentlab.data.variables import UNKNOWN_CATEGORY, Variable
@@ -16,6 +16,8 @@ _WANDERING = 6.0  # An input that would not return to its mean within this share
 # A category lasts if it mostly does over the longest period up to the first of these, and over at least the second.
 _LONGEST_SHORT_PERIOD = 200
 _FEWEST_STEPS = 12
+_FEWEST_CLOSED_ROWS = 3
+_CHANCE_OF_ZEROS = 1e-4  # That rows which are like the others would all be 0.
 
 
 class Habit(NamedTuple):
@@ -24,6 +26,7 @@ class Habit(NamedTuple):
     cycle: Floats
     persistence: float  # The share of a departure that is left one step later.
     lasting: tuple[float, ...] = ()  # The codes of the categories that stay once they have come, as a season does.
+    closing: tuple[float, ...] = ()  # The codes with which the targets have always been 0.
 
     def usual(self, steps: Indices) -> Floats:
         return self.cycle[steps % len(self.cycle)]
@@ -35,22 +38,36 @@ class Habit(NamedTuple):
         return np.where(np.isin(latest, self.lasting), latest, expected)
 
 
-def habits_of(series: Series, inputs: Sequence[Variable], periods: Sequence[float], last: int) -> dict[str, Habit]:
+def habits_of(
+    series: Series, inputs: Sequence[Variable], targets: Sequence[Variable], periods: Sequence[float], last: int
+) -> dict[str, Habit]:
     """From the values up to the slot `last`, which is step 0. There is one of the `inputs` for each column."""
     slots = np.arange(max(series.timeline.slots[0], last - _LATEST_VALUES), last + 1)
     periods = [period for period in periods if period <= min(_LONGEST_CYCLE, len(slots) / FEWEST_CYCLES)]
+    sizes = np.fmax.reduce([np.abs(series.at(target.column, slots)) for target in targets])
     habits = {}
     for variable in inputs:
         name = variable.column
         values = series.at(name, slots)
+        is_switch = np.isin(values[~np.isnan(values)], (0, 1)).all()
+        count = len(variable.categories) or 2 * int(is_switch)
+        closing = tuple(float(code) for code in range(count) if _closes(values == code, sizes))
         if np.isnan(values).all():
             habits[name] = Habit(np.array([variable.low if variable.fill is None else variable.fill]), 0.0)
-        elif variable.categories:
+        elif variable.categories or closing:
             habit = _of_category(values, periods)
-            habits[name] = habit._replace(lasting=_lasting(values, habit, len(variable.categories), periods))
+            habits[name] = habit._replace(lasting=_lasting(values, habit, count, periods), closing=closing)
         else:
             habits[name] = _of_number(values, periods)
     return habits
+
+
+def _closes(rows: Mask, sizes: Floats) -> bool:
+    """Whether the targets, whose `sizes` are NaN in a gap, are 0 in all these rows, and not by chance."""
+    own, others = (sizes[each & ~np.isnan(sizes)] for each in (rows, ~rows))
+    if len(own) < _FEWEST_CLOSED_ROWS or own.any() or not len(others):
+        return False
+    return bool(np.mean(others == 0) ** len(own) < _CHANCE_OF_ZEROS)
 
 
 def _of_number(values: Floats, periods: Sequence[float]) -> Habit:

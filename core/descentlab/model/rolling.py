@@ -1,6 +1,7 @@
 """Feeds a series model's predictions back in as its lags, along many paths at once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,6 +40,24 @@ def roll(model: "Model", columns: dict[str, Floats], adjust: Adjust, checkpoint:
                 raw[:, own] = columns[name][:, time - lags[own]]
             for values, outputs in zip(filled, adjust(model.outputs(raw), time).T, strict=True):
                 values[:, time] = np.where(np.isnan(values[:, time]), outputs, values[:, time])
+
+
+def roll_within(
+    model: "Model", columns: dict[str, Floats], known: int, limits: tuple[Floats, Floats], checkpoint: Checkpoint
+) -> Floats:
+    """The forecasts after the `known` values as (paths, steps, targets), within the `limits` that `envelope` gave."""
+    low, high = limits
+
+    def held(outputs: Floats, time: int) -> Floats:
+        step = max(time - known, 0)
+        return outputs.clip(low[:, step], high[:, step])
+
+    rolled = model
+    if model.baseline and other_inputs(model):
+        # An input's lags give back all that it took off. If a bound had stopped the fall, that would be too much.
+        rolled = replace(model, targets=tuple(target._replace(floor=None, ceiling=None) for target in model.targets))
+    roll(rolled, columns, held, checkpoint)
+    return np.stack([target.bounded(columns[target.column][:, known:]) for target in model.targets], axis=-1)
 
 
 def envelope(model: "Model", seen: Floats, length: int, steps: int, widths: float = 1.0) -> tuple[Floats, Floats]:

@@ -28,11 +28,11 @@ class SeriesEnd(NamedTuple):
     closed: tuple[bool, ...] = (False,)  # A cycle from step 0, which is true where the series never has a value.
 
     @classmethod
-    def of(cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable]) -> "SeriesEnd":
+    def of(cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable], windows: int = 1) -> "SeriesEnd":
         line = series.timeline
         reach = max(variable.lag for variable in inputs)
         last = last_known(series, targets)
-        slots = np.arange(line.slots[series.rows[-1]] - reach, line.slots[-1] + 1)
+        slots = np.arange(line.slots[series.rows[-1]] - windows * reach, line.slots[-1] + 1)
         columns = {name: series.at(name, slots) for name in series.columns}
         for target in targets:  # The first window is whole, as it was in training. Later gaps are forecast.
             columns[target.column][:reach] = series.latest_at(target.column, slots[:reach])

@@ -39,3 +39,34 @@ def test_a_category_follows_a_year_of_days():
     term = np.where(np.arange(1400) % 365.25 < 250, "term", "break").astype(object)
     model = dl.train(series(50 + noise(1300), "D", Term=term[:1300]), max_epochs=1).model
     assert np.mean(assumed(model, 100)["Term"] == term[1300:]) > 0.95
+
+
+def hires(open_hours, count=24 * 30):
+    """Quiet at night and busy by day, with a level that wanders."""
+    level = np.convolve(noise(count + 11), np.ones(12), "valid")
+    return (520 - 480 * np.cos(2 * np.pi * np.arange(count) / 24) + 8 * level).clip(1) * open_hours
+
+
+@pytest.mark.parametrize("words", [np.array(["No", "Yes"], object), np.array([0.0, 1.0])], ids=["words", "numbers"])
+@pytest.mark.parametrize("closed_at_the_end", [0, 3])
+def test_a_closure_is_zero_and_leaves_no_trace(words, closed_at_the_end):
+    is_open = np.ones(24 * 30, int)
+    for start in (83, 203, 347, 467, 587):
+        is_open[start : start + 3] = 0
+    is_open[len(is_open) - closed_at_the_end :] = 0
+    model = dl.autofit(series(hires(is_open), "h", Open=words[is_open]), small=True)
+    usual = model.forecast(24).values
+    assert usual[:3].max() < 150
+    plan = np.isin(np.arange(14), [0, 1, 2, 12, 13], invert=True).astype(int)
+    found = model.forecast(24, inputs={"Open": words[plan]})
+    assert found.values == pytest.approx(usual * np.r_[plan, np.ones(10)])
+    assert not found.high[:3].any()
+
+
+def test_a_fall_that_a_bound_stops_is_not_given_back():
+    rain = np.zeros(24 * 30)
+    rain[[84, 205, 300, 347, 468, 540, 587, 660]] = [5, 4, 6, 5, 3, 6, 4, 5]
+    model = dl.autofit(series((hires(1) - 100 * rain).clip(0), "h", Rain=rain), small=True)
+    dry, wet = (model.forecast(6, inputs={"Rain": [first, 0, 0, 0, 0, 0]}).values for first in (0, 6))
+    assert wet[0] == 0
+    assert wet[1:] == pytest.approx(dry[1:], abs=60)

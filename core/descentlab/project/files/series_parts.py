@@ -59,8 +59,8 @@ def series_end_from(stored: Any, inputs: Variables, targets: Variables) -> Serie
 
 
 def _habit(stored: Any) -> Habit:
-    lasting = tuple(map(number, stored.get("lasting", ())))
-    return Habit(vector(stored["cycle"]), number(stored["persistence"]), lasting)
+    lasting, closing = (tuple(map(number, stored.get(name, ()))) for name in ("lasting", "closing"))
+    return Habit(vector(stored["cycle"]), number(stored["persistence"]), lasting, closing)
 
 
 def baseline_document(baseline: Baseline) -> Document:

@@ -25,6 +25,9 @@ _FREEDOM = 5.0  # Of Student's t. Forecasts' errors have heavy tails, however lo
 _T_PER_DEVIATION = (1 - 2 / _FREEDOM) ** 0.5
 _LEAST_GAIN = 0.01
 _LARGEST_GAIN_SHOWN = 0.99
+# A single distance is noisy, so wins are judged over stretches, which are longer further ahead.
+_SHORTEST_STRETCH = 3
+_STEPS_PER_STEP_OF_A_STRETCH = 3
 _FEWEST_ORIGINS = 3  # An error at a distance is shown only if it is the mean of so many.
 
 
@@ -48,21 +51,47 @@ class Backtest(NamedTuple):
         return "repeating the last value" if self.season == 1 else f"repeating the last {self.season:,} values"
 
     def verdict(self, target: int) -> str:
-        """How far ahead the forecast has beaten its rival, on average up to there."""
-        own, rival = (np.cumsum(errors[:, target]) for errors in (self.errors, self.repeating))
+        """How far ahead the forecast has beaten its rival, and how it has done beyond."""
+        own, rival = self.errors[:, target], self.repeating[:, target]
         if not len(own):
             return "There were too few values to test forecasts on."
         tested = f"In {counted(self.origins, 'forecast')} of values that it had not seen"
-        # A single distance is noisy, so it counts only while the model is also ahead over all those before it.
-        wins = (
-            np.flatnonzero((self.errors[:, target] < self.repeating[:, target]) & (own < (1 - _LEAST_GAIN) * rival)) + 1
-        )
-        if not len(wins):
-            return f"{tested}, the model did not beat {self.rival}."
-        reach = int(wins[-1])
-        gain = min(1 - own[reach - 1] / rival[reach - 1], _LARGEST_GAIN_SHOWN)
-        limit = ", which is as far as was tried" if reach == len(own) else ""
-        return f"{tested}, the model beat {self.rival} by {gain:.0%} up to {counted(reach, 'step')} ahead{limit}."
+        reach = _reach(own, rival)
+        gain = _gain(own[:reach], rival[:reach])
+        if gain < _LEAST_GAIN:
+            if _gain(own, rival) < _LEAST_GAIN:
+                return f"{tested}, the model did not beat {self.rival}."
+            return f"{tested}, the model did not beat {self.rival} at first. {_beyond(own, rival, 0)}"
+        won = f"{tested}, the model beat {self.rival} by {gain:.0%} up to {counted(reach, 'step')} ahead"
+        if reach == len(own):
+            return f"{won}, which is as far as was tried."
+        return f"{won}. {_beyond(own, rival, reach)}"
+
+
+def _gain(own: Floats, rival: Floats) -> float:
+    """The share by which these errors are below the rival's."""
+    if not rival.any():
+        return -np.inf if own.any() else 0.0
+    return float(min(1 - own.sum() / rival.sum(), _LARGEST_GAIN_SHOWN))
+
+
+def _reach(own: Floats, rival: Floats) -> int:
+    """The steps over which the model's lead grows, until the first stretch of distances that it does not win."""
+    leads = np.r_[0, np.cumsum(rival - own)]
+    starts = np.arange(len(own))
+    ends = np.minimum(starts + np.maximum(_SHORTEST_STRETCH, starts // _STEPS_PER_STEP_OF_A_STRETCH), len(own))
+    lost = ends[leads[ends] <= leads[starts]]
+    return int(leads[: lost.min(initial=len(own)) + 1].argmax())
+
+
+def _beyond(own: Floats, rival: Floats, reach: int) -> str:
+    where = f"At {len(own):,} steps" if reach + 1 == len(own) else f"From {reach + 1:,} to {len(own):,} steps"
+    gain = _gain(own[reach:], rival[reach:])
+    if gain >= _LEAST_GAIN:
+        return f"{where} it was {gain:.0%} better on the whole, but not at every distance."
+    if gain > -_LEAST_GAIN:
+        return f"{where} it was no better."
+    return f"{where} it was {-gain:.0%} worse." if gain > -1 else f"{where} its errors were at least twice as large."
 
 
 class Outlook(NamedTuple):

@@ -1,11 +1,12 @@
 """The other inputs of a series in the steps that are forecast: as typed, as the table gave them, or as expected."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.errors import DataError
 from descentlab.common.frames import is_frame
 from descentlab.data.variables import Variable
@@ -51,6 +52,34 @@ def future_inputs(model: Model, steps: int, typed: Mapping[str, Any]) -> FutureI
             notes.append(f"Where “{name}” is not given, {_assumption(model, name, values[: known + gaps[0]])}.")
         columns[name] = _completed(model, name, values)
     return FutureInputs(columns, informed, tuple(notes))
+
+
+def slips_in(
+    model: Model, typed: Mapping[str, Sequence[str]], checkpoint: Checkpoint = never_cancel
+) -> dict[tuple[str, int], str]:
+    """Why each text that cannot be used is refused, by its column and its step from 0."""
+    slips: dict[tuple[str, int], str] = {}
+    for variable in other_inputs(model):
+        texts = typed.get(variable.column, ())
+        if not _refusal(variable, texts):
+            continue
+        reasons = {}
+        for text in set(texts) - {""}:
+            checkpoint()
+            reasons[text] = _refusal(variable, [text])
+        # Texts that can each be read may still disagree, as in their decimal marks.
+        together = _refusal(variable, ["" if reasons.get(text) else text for text in texts])
+        own = {(variable.column, step): reasons[text] or together for step, text in enumerate(texts) if text}
+        slips |= {cell: reason for cell, reason in own.items() if reason}
+    return slips
+
+
+def _refusal(variable: Variable, texts: Sequence[str]) -> str:
+    try:
+        _read(variable, texts, len(texts))
+    except DataError as error:
+        return str(error)
+    return ""
 
 
 def _columns_among(frame: Any, variables: Mapping[str, Variable]) -> dict[str, Any]:

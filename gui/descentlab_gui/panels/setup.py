@@ -197,8 +197,17 @@ def _summary(dataset: Dataset) -> str:
         if len(rows):
             uses.append(f"{len(rows):,} {use}")
     weighted = "" if dataset.weights is None else " Rows are weighted."
-    inputs = counted(sum(not variable.gives_season for variable in dataset.inputs), "input")
-    return f"{_targets_in_brief(dataset)} from {inputs}. For Train, {', '.join(uses)}.{weighted}"
+    return f"{_targets_in_brief(dataset)} from {_inputs_in_brief(dataset)}. For Train, {', '.join(uses)}.{weighted}"
+
+
+def _inputs_in_brief(dataset: Dataset) -> str:
+    """An input is a column, as in the Data view. Its own lags and its categories each give a network a number."""
+    targets = {target.column for target in dataset.targets}
+    columns = [variable.column for variable in dataset.inputs if not variable.gives_season]
+    counts = {"lag": sum(column in targets for column in columns), "input": len(set(columns) - targets)}
+    words = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    numbers = sum(len(variable.features) for variable in dataset.inputs)
+    return words if numbers == sum(counts.values()) else f"{words}, which a network takes as {numbers:,} numbers"
 
 
 def _targets_in_brief(dataset: Dataset) -> str:

@@ -1,14 +1,17 @@
 import csv
 
+import numpy as np
 import openpyxl
 import pytest
 from driving import until
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 from series_files import write_demand, write_sales, write_stores
 
+from descentlab_gui.panels.setup import SetupPanel
 from descentlab_gui.views.model.view import PAGES
+from descentlab_gui.widgets import theme
 from descentlab_gui.window.commands import VIEWS
 
 
@@ -92,18 +95,59 @@ def test_pasted_inputs_are_kept_even_if_one_is_wrong(lab, tmp_path):
     page = fitted(lab, write_demand(tmp_path / "demand.csv", "<b>Outdoor"))
     lab.click_cell(page.future, 0, 0)
     paste(lab, "1\t2\n")
-    assert "Nothing was pasted" in page.problem.message.text()
+    assert "Nothing was pasted" in page.slip.message.text()
     paste(lab, "<b>Outdoor\r\n10\r\nmild\r\n" + "15\r\n" * 28)
     assert lab.workspace.setup.source.table.name == "demand.csv"
-    assert "“mild” (step 2, 2021-04-12)" in page.problem.message.text()
+    assert page.slip.message.text().startswith("Step 2, 2021-04-12: ")
+    assert "“mild”" in page.slip.message.text()
     assert not page.save.isEnabled()
     lab.click_cell(page.future, 1, 0)
     type_into(lab, page.future, "11")
-    assert not page.problem.isVisible()
+    assert not page.slip.isVisible()
     assert len(values(page)) == 30
     lab.press("F5")
     forecast_page(lab)
     assert page.future.cells.given() == {"<b>Outdoor": ["10", "11", *["15"] * 28]}
+
+
+def test_a_bad_cell_is_marked_and_the_rest_is_kept(lab, tmp_path):
+    page = fitted(lab, write_demand(tmp_path / "demand.csv"))
+    lab.click_cell(page.future, 0, 0)
+    type_into(lab, page.future, "10")
+    before = values(page)
+    grey = page.future.cells.index(2, 0).data()
+    type_into(lab, page.future, "mild")
+    assert values(page).tolist() == before.tolist()
+    assert page.future.cells.index(2, 0).data() == grey
+    picture = page.future.viewport().grab().toImage()
+    corners = [page.future.visualRect(page.future.cells.index(step, 0)).topLeft() + QPoint(4, 4) for step in (0, 1)]
+    assert [picture.pixelColor(at) == theme.current().colour("alarm_ground") for at in corners] == [False, True]
+
+
+def test_the_band_and_all_of_many_inputs_can_be_seen_in_a_small_window(lab, tmp_path):
+    inputs = np.random.default_rng(0).normal(size=(40, 10)).round(2)
+    lines = [",".join(["Date", *(f"A long heading {i}" for i in range(10)), "Kind", "Rented_Bike_Count_In_All"])]
+    for hour, own in enumerate(inputs):
+        time = np.datetime64("2021-01-01T00:00:00") + 3600 * hour
+        lines.append(",".join(map(str, [time, *own, "abc"[hour % 3], round(50 + hour + own[0], 2)])))
+    (path := tmp_path / "wide.csv").write_text("\n".join(lines))
+    lab.window.resize(1366, 730)
+    page = fitted(lab, path)
+
+    def shows(grid, column):
+        return grid.columnViewportPosition(column) + grid.columnWidth(column) <= grid.viewport().width()
+
+    assert shows(page.grid, 3)
+    assert not shows(page.future, 10)
+    lab.click("Enlarge the future inputs")
+    assert shows(page.future, 10)
+    assert page.plot.isVisible()
+    lab.press("Esc")
+    assert page.grid.isVisible()
+    assert page.future.width() < page.width() / 2
+    numbers = int(lab.window.findChild(SetupPanel).shape.text().split("-")[0])
+    words = f"lags and 11 inputs, which a network takes as {numbers} numbers"
+    assert any(words in each.text() for each in lab.window.findChildren(QLabel))
 
 
 def test_each_series_of_a_long_table_is_forecast(lab, tmp_path):

@@ -1,6 +1,5 @@
 """A forecast past the end of the series, and a backtest of how such forecasts have done."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -13,16 +12,19 @@ from descentlab.common.options import Options, option
 from descentlab.common.wording import counted
 from descentlab.data.prepare import keeps_test_rows
 from descentlab.model.forecast import MAX_STEPS, Forecast, forecast
+from descentlab.model.future_inputs import slips_in
 from descentlab.model.model import Model
 from descentlab.model.predictions import ForecastPlan, forecast_table, input_columns, inputs_ahead
 from descentlab.model.rolling import other_inputs
 from descentlab.project.forecast_request import ForecastRequest, Typed
 from descentlab.reading.table import Table
 from descentlab_gui.plots.card import Plot
+from descentlab_gui.plots.enlarging import enlarger_of
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.decisions import as_open
+from descentlab_gui.views.model.forecast_grid import ForecastGrid
 from descentlab_gui.views.model.forecast_pictures import (
     ABOUT_BACKTEST,
     TrackRecord,
@@ -31,17 +33,17 @@ from descentlab_gui.views.model.forecast_pictures import (
     usual_steps,
     warnings_and_notes,
 )
-from descentlab_gui.views.model.future_grid import FutureGrid, given_of
+from descentlab_gui.views.model.future_grid import FutureGrid, Slips, given_of
 from descentlab_gui.views.model.page import ModelPage, ShownModel
 from descentlab_gui.views.model.predict import LEVELS
-from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button
+from descentlab_gui.widgets.controls import Choice, ElidedLabel, IconButton, Notice, button
 from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.layout import card, column, row
 from descentlab_gui.widgets.looks import label, named
-from descentlab_gui.widgets.table_grid import TableGrid
 
 _MOST_NOTES = 2  # There may be one for each input.
-_ROW_OF_A_LIST = re.compile(r"\(row ([\d,]+) of the data\)(?=\.$)")
+_ENLARGE = "Enlarge the future inputs"
+_SHRINK = "Show the rest of the page (Esc)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,7 @@ class _Future(NamedTuple):
     forecast: Forecast
     inputs: dict[str, Floats]  # For each step, as they were given or assumed.
     table: Table
+    slips: Slips
 
 
 def plan_of(request: ForecastRequest, model: Model) -> ForecastPlan:
@@ -82,8 +85,7 @@ class ForecastPage(ModelPage):
         self.level = Choice(
             "Interval", "The share of futures that the band should hold.", LEVELS, lambda level: self._ask(level=level)
         )
-        self.grid = TableGrid("Forecast values", digits=5)
-        self.grid.verticalHeader().hide()  # The times name the rows, and the room is needed.
+        self.grid = ForecastGrid()
         self.notes = Notice("notice")
         self.warning = Notice()
         self.problem = Notice()
@@ -95,17 +97,39 @@ class ForecastPage(ModelPage):
         self.future = FutureGrid()
         self.future.cells.edited.connect(self._keep_typed)
         self.future.pasted.connect(self._reach_what_was_pasted)
-        self.future.refused.connect(self.problem.say)
+        self.slip = Notice()
+        self.future.refused.connect(self.slip.say)
         self.clear = button("Clear", "Forget all the values that were typed here.", self.future.cells.clear)
         hint = ElidedLabel("muted")
-        hint.say("Type or paste. Grey is the table's, or assumed.")
-        top = row(label("Future inputs", "title"), (hint, 1), self.clear)
-        self._future_card = card("", top, (self.future, 1))
+        hint.say("Type over the grey values.")
+        hint.setToolTip("Type or paste what you know. A grey value is the table's, or is assumed.")
+        self.enlarge = IconButton("expand", _ENLARGE)
+        self.enlarge.setCheckable(True)
+        self.enlarge.toggled.connect(self._set_enlarged)
+        top = row(label("Future inputs", "title"), (hint, 1), self.clear, self.enlarge)
+        self._future_card = card("", top, self.slip, (self.future, 1))
         notices = self.warning, self.notes, self.problem
         values = card("", self.horizon, row((self.level, 1), self.save), *notices, (self.grid, 1))
         plots = column((self.plot, 3), (self.backtest, 2))
-        side = column((values, 3), (self._future_card, 2))
-        self.setLayout(column(self.verdict, self.unlearnt, (row((plots, 4), (side, 3)), 1), gap=6))
+        self._side = column((values, 1), (self._future_card, 1))
+        self._whole = column(self.verdict, self.unlearnt, (row((plots, 4), (self._side, 3)), 1), gap=6)
+        self.setLayout(self._whole)
+
+    def _set_enlarged(self, is_enlarged: bool) -> None:
+        """The inputs then lie across the page, under the forecast that they change."""
+        self.enlarge.show_icon("shrink" if is_enlarged else "expand")
+        name = _SHRINK if is_enlarged else _ENLARGE
+        named(self.enlarge, name, name)
+        enlarger = enlarger_of(self)
+        if is_enlarged:
+            enlarger.go_back()
+            self._side.removeWidget(self._future_card)
+            self._whole.addWidget(self._future_card, 1)
+            enlarger.fill_with(self._future_card, [self.plot], go_back=lambda: self.enlarge.setChecked(False))
+        else:
+            enlarger.restore()
+            self._whole.removeWidget(self._future_card)
+            self._side.addWidget(self._future_card, 1)
 
     @property
     def steps(self) -> int:
@@ -177,7 +201,7 @@ class ForecastPage(ModelPage):
         self._table = future.table
         self.plot.show_picture(forecast_picture(shown, future.forecast, self.level.value))
         self.grid.show_table(_with_output_first(future.table, shown))
-        self._show_assumed(future.inputs)
+        self._show_assumed(future.inputs, future.slips)
         warnings, notes = warnings_and_notes(future.forecast)
         self.warning.say(" ".join(warnings[:_MOST_NOTES]))
         if len(notes) > _MOST_NOTES:
@@ -187,23 +211,26 @@ class ForecastPage(ModelPage):
             notes.append("Bands need validation rows: use Auto-fit.")
         self.notes.say(" ".join(notes))
         self.problem.say("")
-        self.save.setEnabled(True)
+        self.save.setEnabled(not future.slips)
 
     def _failed(self, error: Exception) -> None:
         self.plot.show_picture(Picture(message="There is no forecast."))
         self.grid.show_table(None)
-        self._show_assumed({})
+        self._show_assumed({}, {})
         self.notes.say("")
         self.warning.say("")
-        self.problem.say(_ROW_OF_A_LIST.sub(self._step_named, str(error)))
+        self.problem.say(str(error))
 
-    def _step_named(self, row: re.Match[str]) -> str:
-        step = int(row[1].replace(",", ""))
-        return f"(step {step:,}, {self.future.cells.headerData(step - 1, Qt.Orientation.Vertical)})"
-
-    def _show_assumed(self, inputs: Mapping[str, Floats]) -> None:
-        self.future.cells.show_assumed(inputs)
+    def _show_assumed(self, inputs: Mapping[str, Floats], slips: Slips) -> None:
+        self.future.cells.show_assumed(inputs, slips)
         self.future.viewport().update()
+        self.slip.say(self._about(slips) if slips else "")
+
+    def _about(self, slips: Slips) -> str:
+        (_, step), reason = next(iter(slips.items()))
+        time = self.future.cells.headerData(step, Qt.Orientation.Vertical)
+        cells = "The red cell is" if len(slips) == 1 else f"The {len(slips):,} red cells are"
+        return f"Step {step + 1:,}, {time}: {reason} {cells} not used."
 
     def _draw_backtest(self, record: TrackRecord) -> None:
         shown = self.shown
@@ -219,11 +246,13 @@ class ForecastPage(ModelPage):
 
 
 def _future(model: Model, steps: int, level: float, given: dict[str, list[str]], checkpoint: Checkpoint) -> _Future:
+    slips = slips_in(model, given, checkpoint)
+    given = {name: ["" if (name, i) in slips else text for i, text in enumerate(own)] for name, own in given.items()}
     found = forecast(model, steps, level, checkpoint, given)
     inputs = inputs_ahead(model, steps, given)
     table = forecast_table(model, found, level)
     added = input_columns(model, inputs)
-    return _Future(found, inputs, replace(table, columns=(*table.columns, *added)))
+    return _Future(found, inputs, replace(table, columns=(*table.columns, *added)), slips)
 
 
 def _with_output_first(table: Table, shown: ShownModel) -> Table:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, Qt, Signal
-from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView
 
 from descentlab.common.arrays import Floats
@@ -14,6 +14,7 @@ from descentlab.model.model import Model
 from descentlab.model.rolling import other_inputs
 from descentlab.project.forecast_request import Typed
 from descentlab.reading.table import Column
+from descentlab_gui.views.model.forecast_grid import share_width
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.cell_text import cell_text
 from descentlab_gui.widgets.guard import guarded
@@ -22,6 +23,11 @@ from descentlab_gui.widgets.wording import number, tip
 
 _MOST_STRETCHED_COLUMNS = 3
 _CLEARING_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
+_COLUMN_WIDTHS = 64, 130  # The least, and the most that a heading is given.
+_PADDING = 18
+_TELLING_LETTERS = 5  # If headings differ within so many, they lose their ends and not their middles.
+
+Slips = Mapping[tuple[str, int], str]  # Why a text cannot be used, by its column and step.
 
 
 def given_of(typed: Typed, end: str, inputs: list[Variable], reach: int) -> dict[str, list[str]]:
@@ -44,6 +50,7 @@ class FutureCells(QAbstractTableModel):
         self.inputs: list[Variable] = []
         self._times: Column | None = None
         self._assumed: Mapping[str, Floats] = {}
+        self._slips: Slips = {}
         self._end = ""
         self._typed: Typed = {}
 
@@ -59,12 +66,13 @@ class FutureCells(QAbstractTableModel):
         self.inputs = inputs
         self._end = str(series_end.last_time)
         self._times = Column(series_end.time_name, "time" if times.dtype.kind == "M" else "number", times)
-        self._assumed = {}
+        self.show_assumed({}, {})
         self.endResetModel()
 
-    def show_assumed(self, assumed: Mapping[str, Floats]) -> None:
+    def show_assumed(self, assumed: Mapping[str, Floats], slips: Slips) -> None:
         """They are drawn faintly in the empty cells. No signal is sent, as it would wipe a cell that is being typed."""
         self._assumed = assumed
+        self._slips = slips
 
     def show_typed(self, typed: Typed) -> None:
         if typed != self._typed:
@@ -125,6 +133,11 @@ class FutureCells(QAbstractTableModel):
             return text
         if role == Role.DisplayRole:
             return text or self._assumption(index.row(), self.inputs[index.column()])
+        if text and (slip := self._slips.get((self.inputs[index.column()].column, index.row()))):
+            colour = theme.current().colour
+            marks = {Role.ForegroundRole: colour("alarm"), Role.BackgroundRole: colour("alarm_ground")}
+            if mark := (marks | {Role.ToolTipRole: tip(slip)}).get(Role(role)):
+                return mark
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.ForegroundRole and not text:
@@ -164,7 +177,8 @@ class FutureGrid(QTableView):
         self.setWordWrap(False)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setHighlightSections(False)  # A bold heading would no longer fit.
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.cells.modelReset.connect(self._fit_columns)
         self.itemDelegate().closeEditor.connect(self._move_on)
 
@@ -213,6 +227,19 @@ class FutureGrid(QTableView):
         are_few = len(self.cells.inputs) <= _MOST_STRETCHED_COLUMNS
         modes = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(modes.Stretch if are_few else modes.Interactive)
+        starts = {variable.label[:_TELLING_LETTERS] for variable in self.cells.inputs}
+        cut = Qt.TextElideMode.ElideRight if len(starts) == len(self.cells.inputs) else Qt.TextElideMode.ElideMiddle
+        self.horizontalHeader().setTextElideMode(cut)
+        least, most = map(theme.scaled, _COLUMN_WIDTHS)
+        for position, variable in enumerate(() if are_few else self.cells.inputs):
+            widest = max(map(self.fontMetrics().horizontalAdvance, (variable.label, *variable.categories)))
+            self.setColumnWidth(position, max(least, min(widest + _PADDING, most)))
+        if not are_few and self.viewport().width() >= least * len(self.cells.inputs):
+            share_width(self, range(len(self.cells.inputs)), self.viewport().width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
 
 
 def _is_an_edit(event: QKeyEvent) -> bool:

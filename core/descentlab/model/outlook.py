@@ -134,7 +134,9 @@ def outlook_of(model: "Model", rehearsal: Rehearsal, length: int) -> Outlook:
         expected = np.maximum(expected, 1e-9 * np.abs(links[i].apply(np.array([target.high]))) + 1e-300)
         corrected = _corrected(expected, squares[:, i], counts[:, i] * rehearsal.stride, follows)
         deviations.append(corrected * (1 + _ALLOWANCE / length) ** 0.5)
-        added = np.sqrt(np.square(blind - informed)[..., i].mean(axis=0))
+        # On the root's scale a closure is a huge fall, and a band that allowed for it would reach as far upward.
+        is_closed = (links[i].kind == "root") & (informed[..., i] == 0) & (actual[..., i] == 0)
+        added = np.sqrt(np.where(is_closed, 0, np.square(blind - informed)[..., i]).mean(axis=0))
         added = np.maximum.accumulate(np.nan_to_num(added))
         of_inputs.append(np.interp(_DISTANCES, np.arange(1, len(added) + 1), added) * _growth_beyond(added))
     return Outlook(_DISTANCES, np.transpose(deviations), np.transpose(of_inputs), length, Backtest.of(rehearsal))

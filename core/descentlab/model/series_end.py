@@ -28,7 +28,9 @@ class SeriesEnd(NamedTuple):
     closed: tuple[bool, ...] = (False,)  # A cycle from step 0, which is true where the series never has a value.
 
     @classmethod
-    def of(cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable], windows: int = 1) -> "SeriesEnd":
+    def of(
+        cls, series: Series, inputs: Sequence[Variable], targets: Sequence[Variable], windows: int = 1
+    ) -> "SeriesEnd":
         line = series.timeline
         reach = max(variable.lag for variable in inputs)
         last = last_known(series, targets)

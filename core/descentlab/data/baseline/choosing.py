@@ -33,7 +33,7 @@ def with_baseline(whole: Dataset) -> Dataset:
     parts = []
     for i, (target, values) in enumerate(zip(dataset.targets, stretch.targets.T, strict=True)):
         known = values[~np.isnan(values)]
-        links = links_to_try(target, known, recipe) if len(known) else [PLAIN]
+        links = links_to_try(target, known, stretch.others[~np.isnan(values)], recipe) if len(known) else [PLAIN]
         periods = periods_of(series, recipe, values) if len(known) else []
         parts.append(fit_target(stretch, i, target.column, links, periods, _wishes(dataset), bool(recipe.seasons)))
     following = {part.column for part in parts if part.follows_level}

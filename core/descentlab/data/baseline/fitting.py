@@ -23,6 +23,7 @@ ROOT = Link("root")
 LOG = Link("log")
 # Most positive series are forecast best by their fourth root. Another link must be more likely by e to this power.
 _LINK_MARGIN = 12.0
+_MOST_ZEROS = 0.1  # A series that is closed for no more than this share of its rows may still be taken as its root.
 
 
 class Stretch(NamedTuple):
@@ -67,11 +68,22 @@ def check_seasons(recipe: Recipe, steps: int) -> None:
         )
 
 
-def links_to_try(target: Variable, known: Floats, recipe: Recipe) -> list[Link]:
-    """The first is the usual one."""
+def links_to_try(target: Variable, known: Floats, others: Floats, recipe: Recipe) -> list[Link]:
+    """The first is the usual one. `others` has the other inputs' features for each of the `known` values."""
     if recipe.coding != "auto":
         return [asked_link(recipe.coding, known, target.name)]
-    return [ROOT, LOG, PLAIN] if target.floor == 0 and known.min() > 0 else [PLAIN]
+    if target.floor != 0:
+        return [PLAIN]
+    if known.min() > 0:
+        return [ROOT, LOG, PLAIN]
+    return [PLAIN, ROOT] if _are_few_and_foretold(known == 0, others) else [PLAIN]
+
+
+def _are_few_and_foretold(zeros: Mask, others: Floats) -> bool:
+    """Whether a switch among the inputs accounts for most of the zeros."""
+    switches = np.hstack([others == 0, others == 1])
+    closures = switches[:, ~switches[~zeros].any(axis=0)]
+    return bool(zeros.mean() <= _MOST_ZEROS and 2 * closures.any(axis=1).sum() > zeros.sum())
 
 
 def fit_target(
@@ -110,9 +122,8 @@ def fit_target(
         fitted.append(TargetBaseline(column, link, seasons, merged([*seasons, *brought]), rule))
 
     def unlikelihood(baseline: TargetBaseline) -> float:
-        noise = max(
-            baseline.rule.noise * baseline.link.stretch(values[known]), 1e-12 * np.abs(values[known]).max(), 1e-300
-        )
+        stretched = baseline.link.stretch(values[values > 0])  # A root has no slope at 0.
+        noise = max(baseline.rule.noise * stretched, 1e-12 * np.abs(values[known]).max(), 1e-300)
         return float(len(known) * np.log(noise) + _LINK_MARGIN * (baseline.link != links[0]))
 
     return min(fitted, key=unlikelihood)

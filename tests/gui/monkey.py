@@ -282,6 +282,8 @@ class Monkey:
             pause(30)
             if (grid := view.page("Forecast").future).isVisible():
                 grid.cells.setData(grid.cells.index(0, 0), self.random.choice(TEXTS))
+                if self.random.random() < 0.3:
+                    view.page("Forecast").enlarge.click()
 
     def present(self):
         commands = self.lab.window.commands

@@ -54,6 +54,7 @@ def keeps_its_limits(low: float, high: float) -> bool:
 def _range_of(name: str, values: Floats, notes: Notes) -> tuple[float, float]:
     """A code for a missing value, such as -999, does not count."""
     if (values < 0).any():
-        values = np.where(np.isin(values, notes.options.missing_codes(name)), np.nan, values)
-        clear_codes({name: values}, "", Notes(notes.options))
+        real = np.where(np.isin(values, notes.options.missing_codes(name)), np.nan, values)
+        clear_codes({name: real}, "", Notes(notes.options))
+        values = real
     return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))

@@ -21,6 +21,7 @@ def _process(qapp, tmp_path_factory):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
     app.configure_process()
     yield
+    qapp.clipboard().clear()  # With no screen, Qt frees what was copied only after Python has ended, and crashes.
     gc.enable()
 
 

@@ -6,7 +6,7 @@ the hover text, the `legend` and the files that `export` writes all come from th
 The plot's `canvas` compares each picture with the last, and redraws only the marks that are new objects. It draws with
 `items` and `axes`. Three modules keep it quick: `envelope` thins long curves, `cloud` thins crowds of points, and
 `live_layer` paints moving marks over a snapshot of the rest. `viewport_watch` and `pointing` follow the mouse, and
-`easel` prints. `light_import` shortens pyqtgraph's import.
+`easel` prints. `clipping` draws what reaches far outside the plot. `light_import` shortens pyqtgraph's import.
 
 A point may stand for a row of a table. `picking` then selects rows with the mouse, and `highlights` marks them.
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 from descentlab.common.arrays import Floats, Indices
 from descentlab_gui.plots import cloud
 from descentlab_gui.plots.axes import LARGEST_POWER, Range, placed
+from descentlab_gui.plots.clipping import CurveItem, ScatterItem
 from descentlab_gui.plots.envelope import Envelope
 from descentlab_gui.plots.fields import heat_brushes
 from descentlab_gui.plots.marks import Axis, Band, Bars, Contours, Guide, Line, Mark, Points, Region, Series, Sheet
@@ -161,12 +162,16 @@ class DrawnMark:
             self.remove()
             self._look = look
             pen = pen_for(mark, self._theme, self._density)
-            curve = self._add(pg.PlotCurveItem(pen=pen, antialias=True, connect="finite"))
+            curve = self._add(CurveItem(self._view, pen=pen, antialias=True, connect="finite"))
             curve.setSegmentedLineMode("on" if segmented else "off")
             if dotted:
                 self._add(
-                    pg.ScatterPlotItem(
-                        size=(mark.width + 3) * self._theme.scale, pen=None, brush=pen.color(), antialias=True
+                    ScatterItem(
+                        self._view,
+                        size=(mark.width + 3) * self._theme.scale,
+                        pen=None,
+                        brush=pen.color(),
+                        antialias=True,
                     )
                 )
         self.items[0].setData(self.x, self.y)
@@ -180,7 +185,7 @@ class DrawnMark:
         if look != self._look or mark.labels or had_labels:
             self.remove()
             self._look = look
-            self._add(_scatter_item(mark, self._theme, is_crowd))
+            self._add(_scatter_item(self._view, mark, self._theme, is_crowd))
             for x, y, text in zip(self.x, self.y, mark.labels, strict=False):
                 if text and np.isfinite(x + y):
                     self._write(text, x, y)
@@ -267,7 +272,7 @@ class _ContourItem(pg.GraphicsObject):  # type: ignore[misc]
             painter.drawPath(path)
 
 
-def _scatter_item(mark: Points, theme: Theme, is_crowd: bool) -> Any:
+def _scatter_item(view: Any, mark: Points, theme: Theme, is_crowd: bool) -> Any:
     if mark.faded:
         opacity = 0.25
     elif is_crowd and not mark.on_sheet:
@@ -285,7 +290,7 @@ def _scatter_item(mark: Points, theme: Theme, is_crowd: bool) -> Any:
     else:
         rim = None
     brush = ground if mark.hollow else colour
-    return pg.ScatterPlotItem(size=mark.size * theme.scale, symbol=mark.symbol, pen=rim, brush=brush, antialias=True)
+    return ScatterItem(view, size=mark.size * theme.scale, symbol=mark.symbol, pen=rim, brush=brush, antialias=True)
 
 
 def _span(values: Floats) -> Range | None:

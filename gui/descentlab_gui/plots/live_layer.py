@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
+from descentlab_gui.plots.clipping import FAR, is_far, paint_segments
 from descentlab_gui.plots.fields import polygon_of
 from descentlab_gui.plots.items import DrawnMark, pen_for
 from descentlab_gui.plots.legend import paint_point
@@ -20,7 +21,6 @@ from descentlab_gui.plots.sheets import paint_sheet
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.guard import guarded
 
-_FAR = 1e5  # Pixels. Qt is slow to clip lines that run further than this.
 _SMOOTH_POINTS = 160  # A mark with more points than this is drawn thin and plain, which is much quicker.
 
 
@@ -90,7 +90,7 @@ class LiveLayer(QWidget):
     def _paint(self, painter: QPainter, drawn: DrawnMark) -> None:
         mark = drawn.mark
         colours = theme.current()
-        points = ((np.array([drawn.x, drawn.y]).T - self._origin) * self._scale).clip(-_FAR, _FAR)
+        points = (np.array([drawn.x, drawn.y]).T - self._origin) * self._scale
         gaps = np.isnan(points[:, 0] + points[:, 1])
         ends = [-1, *np.flatnonzero(gaps).tolist(), len(points)]
         few = len(points) <= _SMOOTH_POINTS
@@ -98,15 +98,19 @@ class LiveLayer(QWidget):
         if isinstance(mark, Line) and mark.dots and not few:
             # A path keeps its width. Separate segments are stroked far sooner than one ragged line.
             painter.setPen(pen_for(mark, colours, self.devicePixelRatio()))
-            painter.drawLines([QLineF(*ends) for ends in np.c_[points[:-1], points[1:]].tolist()])
+            paint_segments(painter, points)
         elif isinstance(mark, Line):
             pen = pen_for(mark, colours, self.devicePixelRatio())
             # Stroking a wide line costs tens of times what a thin one does.
             pen.setWidthF(pen.widthF() if few else 1.0)
             painter.setPen(pen)
-            for before, end in pairwise(ends):
-                if end - before > 2:
-                    painter.drawPolyline(polygon_of(points[before + 1 : end]))
+            if is_far(points):
+                paint_segments(painter, points)
+            else:
+                for before, end in pairwise(ends):
+                    if end - before > 2:
+                        painter.drawPolyline(polygon_of(points[before + 1 : end]))
+        points = points.clip(-FAR, FAR)
         if isinstance(mark, Points) and mark.symbol != "o" and few:
             for x, y in points[~gaps].tolist():
                 paint_point(painter, mark, QPointF(x, y), colours)

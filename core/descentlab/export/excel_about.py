@@ -7,6 +7,7 @@ from descentlab.data.variables import Variable
 from descentlab.export.description import about_choice, about_equation, about_outputs, about_series, about_time, title
 from descentlab.export.excel_cells import Looks, height_for, write_text, write_value
 from descentlab.export.spelling import shortest
+from descentlab.model.fitted_equation import ABOUT_INTERVALS
 from descentlab.model.model import Model
 from descentlab.reading.notes import listed
 
@@ -24,9 +25,6 @@ _THRESHOLD = (
     "The threshold was {} when the model was exported, and can be changed on the sheet Predict. "
     "A lower one finds more rows of “{}”, and raises more false alarms. It does not change the probabilities."
 )
-_INTERVALS_OF_AN_EQUATION = (
-    "The intervals allow for the noise and for the errors of the parameters. They hold only if the equation is right."
-)
 _INTERVALS = (
     "The intervals were measured on rows that training did not use. "
     "The level is the share of new rows, like those of training, that they should hold."
@@ -43,7 +41,7 @@ def write_about(sheet: Any, model: Model, looks: Looks) -> None:
         sheet, 2, "Predicts", _about_classes(model) if model.classes else about_outputs(model), looks
     )
     row = _write_paragraphs(sheet, row, "How it works", about_series(model), looks)
-    intervals = _INTERVALS_OF_AN_EQUATION if model.equation else _INTERVALS
+    intervals = ABOUT_INTERVALS if model.equation else _INTERVALS
     notes = [*about_equation(model), *model.notes, *([intervals] if model.spreads else [])]
     row = _write_paragraphs(sheet, row, "Notes", notes, looks)
     sheet.write_row(row, 0, ["Input", "Unit"], looks.heading)

@@ -19,6 +19,10 @@ from descentlab.model.intervals import Spread, absolute_t
 State = Literal["fitted", "held", "at a bound", "not determined"]
 # A larger value is taken to be infinite. The exports need a number to stand for that, as spreadsheets have none.
 LARGEST = 1e100
+ABOUT_INTERVALS = (
+    "The intervals allow for the noise and for the errors of the parameters. They hold only if the equation is right."
+)
+NO_INTERVALS = "There are no intervals, since the equation needs more rows than parameters to measure the noise."
 _LEVELS = np.arange(1, 1000) / 1000
 
 

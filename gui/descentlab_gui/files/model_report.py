@@ -15,6 +15,7 @@ from descentlab.export.notations import as_html
 from descentlab.export.written import written
 from descentlab.model.diagnostics import CROSS_VALIDATED, Assessment
 from descentlab.model.effects import importance, typical
+from descentlab.model.fitted_equation import NO_INTERVALS
 from descentlab.model.model import Model
 from descentlab.model.profile import effect
 from descentlab.model.rolling import other_inputs
@@ -230,7 +231,9 @@ def _target_heading(shown: ShownModel) -> str:
 def _typical_interval(shown: ShownModel, output: int) -> list[str]:
     model = shown.model
     if not model.spreads:
-        return ["It has no intervals, since no rows were held out to measure them on."]
+        return [
+            NO_INTERVALS if model.equation else "It has no intervals, since no rows were held out to measure them on."
+        ]
     raw = typical(model)[None]
     outputs = model.outputs(raw)
     low, high = (number(bound[0, output]) for bound in model.interval(raw, outputs, USUAL_LEVEL))

@@ -14,6 +14,7 @@ from descentlab.common.errors import InputError
 from descentlab.common.wording import counted
 from descentlab.data.variables import Variable
 from descentlab.model.asking import value_or_missing
+from descentlab.model.fitted_equation import ABOUT_INTERVALS, NO_INTERVALS
 from descentlab.model.model import Model
 from descentlab.model.predictions import Predictions, predict_table
 from descentlab.model.profile import doubts_in_words
@@ -38,6 +39,7 @@ from descentlab_gui.window import dialogs
 LEVELS = {level: f"{level:.0%} interval" for level in forecast_request.LEVELS}
 _MOST_FIELDS = 300  # More would stall the window. The other inputs stay as the profiler has them.
 _FIELDS_AT_ONCE = 40  # About a screen of them. The others follow in turns.
+_MEASURED = "It was measured on rows that were held out, and widens for unfamiliar inputs."
 _ABOUT_THE_TIME = "The time that is predicted. It says where in the seasons the value lies."
 
 
@@ -181,11 +183,12 @@ class PredictPage(ModelPage):
             self._show_table(None, "Its columns are matched to the inputs by name.")
 
     def footnote(self, shown: ShownModel) -> str:
+        is_equation = shown.model.equation is not None
         if not shown.model.spreads:
-            return "Intervals need validation rows. Train with some, or use Auto-fit."
+            return NO_INTERVALS if is_equation else "Intervals need validation rows. Train with some, or use Auto-fit."
         coverage = shown.assessment.coverage(self.level.value, shown.output) if shown.assessment else None
         if coverage is None:
-            return "It was measured on rows that were held out, and widens for unfamiliar inputs."
+            return ABOUT_INTERVALS if is_equation else _MEASURED
         which = "test" if shown.is_own_data else "open table's"
         return f"It holds {coverage:.1%} of the {which} values of {shown.model.targets[shown.output].name}."
 

@@ -20,6 +20,7 @@ from descentlab.optimise.stopping import Stopping
 from descentlab.optimise.subspace import restricted
 from descentlab.problems.landscapes import Landscape
 from descentlab.project.function_setup import function_setup
+from descentlab.project.guides import Guide
 from descentlab.project.project import Project, RacePlan
 from descentlab.project.setup import Setup, Source, built_in, suggested
 from descentlab.project.starters import Starters
@@ -147,3 +148,22 @@ def guide_of(project: Project) -> str:
     if project.worksheet.guide is not None:
         return project.worksheet.guide
     return example(project.example).guide if project.example else ""
+
+
+def without_example(project: Project) -> Project:
+    """For when a person turns to a table of their own. Whatever they have made or written stays."""
+    if not project.example:
+        return project
+    fresh = example(project.example).project()
+    sheet = project.worksheet
+    if sheet.answers:
+        sheet = sheet.following(Guide.of(guide_of(project)))  # So that each answer keeps its question.
+    is_written_about = sheet.has_work or sheet.guide is not None
+    return replace(
+        project if is_written_about else project.without_example_results(),
+        example="",
+        worksheet=sheet,
+        hide_labels=False,
+        plan=RacePlan() if project.plan == fresh.plan else project.plan,
+        starters=Starters() if project.starters == fresh.starters else project.starters,
+    )

@@ -17,6 +17,7 @@ from descentlab.data.added_columns import original
 from descentlab.data.formula import Formula
 from descentlab.data.spread_table import LongLayout
 from descentlab.data.spreading import spread
+from descentlab.project.examples import without_example
 from descentlab.project.setup import FileStamp, Reshaping, Setup, Source, built_in, read_source, suggested
 from descentlab.reading.options import AmbiguousData, ReadOptions
 from descentlab_gui.files.carrying_over import Carried, carried_over, is_same_file, is_same_table
@@ -49,6 +50,7 @@ class Loader(QObject):
 
     began = Signal()
     loaded = Signal(str)  # The file's path, if it came from one.
+    left_example = Signal()
     refused = Signal(str, object)  # The reason, and remedies.
     asked = Signal(str, object)  # A question about a file, and its answers.
 
@@ -186,7 +188,7 @@ class Loader(QObject):
     def _arrived(self, request: _Request, before: Setup, carried: Carried) -> None:
         setup, changes = carried
         if request.purpose == "open":
-            self._adopt(setup)
+            self._adopt(setup, is_own_table=True)
             self._workspace.view_wanted.emit("Data")
         elif self._workspace.setup != before:
             self._read(request)  # What was changed during the reading must be carried over too.
@@ -200,8 +202,12 @@ class Loader(QObject):
             size = f"{counted(setup.source.table.n_rows, 'row')}, where there were {before.source.table.n_rows:,}"
             self._adopt(setup, [f"Reloaded {request.name}: {size}.", *changes])
 
-    def _adopt(self, setup: Setup, sentences: Sequence[str] = ()) -> None:
-        self._workspace.edit(setup=setup)
+    def _adopt(self, setup: Setup, sentences: Sequence[str] = (), is_own_table: bool = False) -> None:
+        project = self._workspace.project
+        leaves_example = is_own_table and bool(project.example)
+        self._workspace.change_to(replace(without_example(project) if leaves_example else project, setup=setup))
+        if leaves_example:
+            self.left_example.emit()
         self._succeeded = True
         self.loaded.emit(setup.source.path)
         if sentences:

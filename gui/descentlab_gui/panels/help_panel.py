@@ -79,7 +79,7 @@ class HelpPanel(QFrame):
         if not self.isVisible():
             return
         project = self._workspace.project
-        has_guide = bool(guide_of(project)) or project.worksheet.guide is not None
+        has_guide = bool(guide_of(project)) or project.worksheet.guide is not None or bool(project.worksheet.answers)
         self.tabs.setTabVisible(_TABS.index("Guide"), has_guide)
         if project.worksheet.figures or project.worksheet.name:
             self.tabs.setTabVisible(_TABS.index("Report"), True)

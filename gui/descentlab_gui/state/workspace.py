@@ -187,7 +187,9 @@ class Workspace(QObject):
 
     def edit(self, merge: str = "", message: str = "", **changes: Any) -> None:
         """Change the project, undoably. Consecutive edits with the same `merge` are undone together."""
-        project = replace(self.project, **changes)
+        self.change_to(replace(self.project, **changes), merge, message)
+
+    def change_to(self, project: Project, merge: str = "", message: str = "") -> None:
         if project != self.project:
             self._history.note_edit(self.project, merge)
             self._replace_project(project, message=message)
@@ -206,7 +208,8 @@ class Workspace(QObject):
     def open(self, project: Project, message: str = "") -> None:
         self._history = UndoHistory()
         self._preparation.forget_wish()
-        self._replace_project(project, project.entries[-1].run if project.entries else None, message)
+        runs = [entry.run for entry in project.entries if entry.source is project.setup.source]
+        self._replace_project(project, runs[-1] if runs else None, message)
 
     @property
     def can_undo(self) -> bool:

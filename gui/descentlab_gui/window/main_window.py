@@ -41,6 +41,15 @@ _USUAL_SIZE = QSize(1366, 768)
 _FRAME = QSize(16, 48)  # What the system draws around a window, which is not known until the window is shown.
 
 
+def _view_of_work(project: Project) -> str:
+    """The view that has results for the open data or, failing that, for other data. Empty if there are none."""
+    results = [("Training", entry.source) for entry in project.entries]
+    results += [("Model", entry.source) for entry in project.searches]
+    results += [("Compare", entry.source) for entry in project.races]
+    views = [view for view, source in results if source is project.setup.source] or [view for view, _ in results]
+    return views[0] if views else ""
+
+
 @guarded
 class MainWindow(QMainWindow):
     def __init__(self, project: Project | None = None) -> None:
@@ -213,6 +222,7 @@ class MainWindow(QMainWindow):
         self.loader.refused.connect(self.warn)
         self.loader.asked.connect(self._ask)
         self.loader.loaded.connect(self.alert.hide)
+        self.loader.left_example.connect(self._left_example)
         self.loader.watch.news.connect(self._offer_reload)
         self.documents.problem.connect(self.warn)
         self.handouts.problem.connect(self.warn)
@@ -263,21 +273,25 @@ class MainWindow(QMainWindow):
     def _opened(self) -> None:
         self.alert.hide()
         self.offer.hide()
-        example = self.long_tasks.example
+        example = self.long_tasks.example if self.long_tasks.can_run_example else None
         project = self.workspace.project
         self.enlarger.go_back()
-        if example:
+        if own_view := _view_of_work(project.without_example_results()):
+            self.show_view(own_view)
+        elif example:
             self.show_view("Compare" if example.kind == "race" else "Training")
-        elif project.entries or not (project.searches or project.races):
-            self.show_view("Training")
-        else:
-            self.show_view("Model" if project.searches else "Compare")
-        if example:
             self._enlarge("Cost surface" if example.kind == "paths" else example.settings.get("enlarged", ""))
+        else:
+            self.show_view("Training")
         self.guide_editor.hide()
         self.help_panel.guide.start_afresh()
-        self.help_panel.open_tab("Guide" if guide_of(project) else "Notes" if project.notes else "Setup")
+        is_guided = guide_of(project) if example else project.worksheet.guide
+        self.help_panel.open_tab("Guide" if is_guided else "Notes" if project.notes else "Setup")
         self._update_title()
+
+    def _left_example(self) -> None:
+        self.enlarger.go_back()
+        self.help_panel.open_tab("Setup")
 
     def _enlarge(self, title: str) -> None:
         for card in self.training.findChildren(Card):

@@ -1,6 +1,7 @@
 """What the window says of a person's own table, and whether it can all be read."""
 
 import numpy as np
+from PySide6.QtTest import QTest
 
 
 def open_table(lab, tmp_path, heading, rows):
@@ -32,3 +33,38 @@ def page_of(lab, name):
 def test_an_equations_interval_is_not_said_to_come_from_held_out_rows(lab, tmp_path):
     fit_curve(lab, tmp_path)
     assert "only if the equation is right" in page_of(lab, "Predict")._footnote.text()
+
+
+def open_example(lab):
+    lab.window.commands.examples["over-fitting"].trigger()
+    lab.settle()
+
+
+def test_a_table_of_ones_own_leaves_the_example_and_keeps_the_answers(lab, tmp_path):
+    open_example(lab)
+    guide = lab.window.help_panel.guide
+    QTest.keyClicks(guide.sections[0].box, "The second")
+    before = lab.workspace.project
+    open_curve(lab, tmp_path)
+    assert lab.window.windowTitle().startswith("own.csv")
+    assert (lab.window.setup.isVisible(), lab.window.enlarger.figure) == (True, None)
+    lab.tab(lab.window.help_panel.tabs.tabBar(), "Guide")
+    assert guide.strays.text().endswith("which would you use?\nThe second")
+    assert not guide.sections[0].isVisible()
+    lab.workspace.undo()
+    assert lab.workspace.project is before
+
+
+def test_a_project_reopens_on_its_work(lab, tmp_path):
+    open_example(lab)
+    fit_curve(lab, tmp_path)
+    assert len(lab.runs) == 1
+    own = lab.workspace.setup
+    lab.window.loader.use_built_in("sincos")
+    lab.press("F5")
+    lab.workspace.edit(setup=own, example="over-fitting")  # As version 0.1.0 left it.
+    path = lab.will_choose(tmp_path / "work.dlproject")
+    lab.press("Ctrl+S")
+    lab.open_file(path)
+    assert (lab.window.setup.isVisible(), lab.window.enlarger.figure) == (True, None)
+    assert lab.workspace.selected.number == 1

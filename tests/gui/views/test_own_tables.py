@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 
 def open_table(lab, tmp_path, heading, rows):
@@ -68,3 +69,12 @@ def test_a_project_reopens_on_its_work(lab, tmp_path):
     lab.open_file(path)
     assert (lab.window.setup.isVisible(), lab.window.enlarger.figure) == (True, None)
     assert lab.workspace.selected.number == 1
+
+
+def test_models_of_generated_data_are_not_ranked_on_another_table(lab, tmp_path):
+    open_example(lab)
+    lab.workspace.rename(lab.workspace.selected, "Kept")
+    fit_curve(lab, tmp_path)
+    page = page_of(lab, "Models")
+    assert [row.stands_for for row in page.table.rows] == lab.runs[1:]
+    assert "Not listed: 1 model of other data." in [label.text() for label in page.about.findChildren(QLabel)][0]

@@ -112,6 +112,11 @@ class OfferedModel(NamedTuple):
     def has_classes(self) -> bool:
         return bool(self._described.classes)
 
+    def may_be_scored_on(self, table: Table) -> bool:
+        """Built-in and generated sets have columns such as x and y, which mean something else in any other table."""
+        own = self.source.table if self.source else None
+        return own is None or not own.textbook or (table.textbook and table.name == own.name)
+
     def shown(self, opened: OpenData, checkpoint: Checkpoint) -> ShownModel:
         return self.shown_as_made(opened, checkpoint).with_threshold(self.threshold)
 

@@ -56,7 +56,8 @@ def compare(
 ) -> Comparison:
     """Those that take the target for classes, or those that take it for a number. Raises DataError if there is none."""
     left_out = opened.left_out([target])
-    of_target = [offered for offered in models if target in offered.target_names]
+    related = [offered for offered in models if offered.may_be_scored_on(opened.table)]
+    of_target = [offered for offered in related if target in offered.target_names]
     alike = [offered for offered in of_target if offered.has_classes == of_classes]
     found: list[tuple[OfferedModel, OnTable]] = []
     for offered in alike:
@@ -66,6 +67,8 @@ def compare(
             continue
         if offered.dataset and offered.dataset.table.has_the_rows_of(opened.table):
             left_out[offered.dataset.wild_rows([target])] = True
+    if not alike:
+        raise DataError(f"No model of “{target}” belongs to {opened.table.name}.")
     if not found:
         lacking = "columns or their classes" if of_classes else "columns"
         raise DataError(f"No model of “{target}” can be scored on {opened.table.name}, which lacks their {lacking}.")
@@ -85,7 +88,9 @@ def compare(
     sentences += _fitted_without([offered for offered, _ in entrants])
     sentences += _about_thresholds([offered for offered, _ in entrants])
     of_other_kind = len(of_target) - len(alike)
-    sentences += _not_listed(len(models) - len(found) - of_other_kind, of_other_kind, of_classes)
+    sentences += _not_listed(
+        len(models) - len(related), len(related) - len(found) - of_other_kind, of_other_kind, of_classes
+    )
     return Comparison(verdict(entrants, metric), " ".join(sentences), entrants, metric)
 
 
@@ -117,8 +122,9 @@ def _about_thresholds(models: Sequence[OfferedModel]) -> list[str]:
     return [f"The accuracies of {_names(moved)} are at a chosen threshold."] if moved else []
 
 
-def _not_listed(of_other_columns: int, of_other_kind: int, of_classes: bool) -> list[str]:
-    others = [f"{counted(of_other_columns, 'model')} of other columns"] if of_other_columns else []
+def _not_listed(of_other_data: int, of_other_columns: int, of_other_kind: int, of_classes: bool) -> list[str]:
+    counts = {"data": of_other_data, "columns": of_other_columns}
+    others = [f"{counted(count, 'model')} of other {what}" for what, count in counts.items() if count]
     if of_other_kind:
         others.append(f"{counted(of_other_kind, 'model')} of this column as {'a number' if of_classes else 'classes'}")
     return [f"Not listed: {listed(others)}."] if others else []

@@ -4,6 +4,9 @@ import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from descentlab.reading.table import Column
+from descentlab_gui.views.data.summaries import Summary
+
 
 def open_table(lab, tmp_path, heading, rows):
     path = tmp_path / "own.csv"
@@ -78,3 +81,8 @@ def test_models_of_generated_data_are_not_ranked_on_another_table(lab, tmp_path)
     page = page_of(lab, "Models")
     assert [row.stands_for for row in page.table.rows] == lab.runs[1:]
     assert "Not listed: 1 model of other data." in [label.text() for label in page.about.findChildren(QLabel)][0]
+
+
+def test_the_bars_of_a_category_are_in_the_order_of_its_labels():
+    summary = Summary.of(Column("Class", "category", np.array(["3rd"] * 7 + ["1st"] * 3 + ["2nd"] * 2, object)))
+    assert (summary.span, summary.bars.tolist()) == ("1st, 2nd, 3rd", [3, 2, 7])

@@ -29,7 +29,7 @@ _COLUMNS = {
     "Read as": "Each value of a category becomes an input of its own.",
     "Range": "",
     "Missing": "",
-    "Histogram": "",
+    "Histogram": "Of words, the commonest are shown, in alphabetical order.",
 }
 # Positions among the columns.
 _ROLE_COLUMN = 1

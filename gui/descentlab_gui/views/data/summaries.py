@@ -37,8 +37,9 @@ class Summary(NamedTuple):
         if column.kind in ("category", "text"):
             counts = Counter(known[:: -(-len(known) // _SAMPLE)])
             more = "+" if len(known) > _SAMPLE and column.kind == "text" else ""
-            span = ", ".join(sorted(counts)) if len(counts) <= 3 else counted(len(counts), "value") + more
-            return cls(span, missing, np.array([count for _, count in counts.most_common(_BARS)], float))
+            labels = sorted(label for label, _ in counts.most_common(_BARS))
+            span = ", ".join(labels) if len(counts) <= 3 else counted(len(counts), "value") + more
+            return cls(span, missing, np.array([counts[label] for label in labels], float))
         ends = (
             number(end) if column.kind == "number" else cell_text(column, end).split()[0]
             for end in (known.min(), known.max())

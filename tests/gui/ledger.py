@@ -5,7 +5,8 @@ from descentlab.project.files.project_file import load_project
 
 def results_of(project):
     """Each run, race and search that has something to show, by what it is called in a saved file too."""
-    found = {("run", entry.number, entry.label) for entry in project.entries if not entry.from_example}
+    own = [entry for entry in project.entries if not (entry.from_example or entry.is_dragged_example)]
+    found = {("run", entry.number, entry.label) for entry in own}
     found |= {("race", entry.number) for entry in project.races if not entry.from_example}
     return found | {("search", entry.number) for entry in project.searches}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from descentlab.common.error_measures import MEASURES, RMSE, ErrorMeasure
 from descentlab.common.errors import OptionError
@@ -43,6 +43,11 @@ class Entry:
     visible: bool = True
     from_example: bool = False  # If so, running the example makes it again, and losing it loses nothing.
     name: str = ""  # The one that a person gave it, which takes the place of one made from its label and settings.
+    is_dragged_example: bool = False  # An example's run that a drag has changed. Running the example replaces it.
+
+    def as_own(self, **changes: Any) -> "Entry":
+        """Changed by a person in a way that running the example must not undo."""
+        return replace(self, from_example=False, is_dragged_example=False, **changes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,6 +81,7 @@ def _with_runs(project: Project, experiments: Mapping[Entry, Experiment]) -> Pro
         # A label that was made from the optimiser is made again. One that was chosen stays.
         if f"{label},".startswith(f"{(described := describe(entry.run.experiment.optimiser))},"):
             label = describe(experiment.optimiser) + label.removeprefix(described)
-        return replace(entry, run=Run(experiment), label=label, source=project.setup.source, from_example=False)
+        changed = entry.as_own(run=Run(experiment), label=label, source=project.setup.source)
+        return replace(changed, is_dragged_example=entry.from_example or entry.is_dragged_example)
 
     return replace(project, entries=tuple(reworked(e) if e in experiments else e for e in project.entries))

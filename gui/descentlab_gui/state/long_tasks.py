@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -31,6 +32,7 @@ class LongTasks(QObject):
         self.racing = Job(self)
         self.searching = Job(self)
         self._work_of: dict[Job, Race | Search] = {}
+        self._example_count = count()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.progressed)
         self.racing.idle.connect(self._job_ended)
@@ -78,16 +80,18 @@ class LongTasks(QObject):
         fresh = opened.project()
         plan = fresh.plan if opened.kind == "race" and not self.example_is_next else workspace.project.plan
         others = workspace.project.without_example_results()
-        workspace.edit(setup=fresh.setup, plan=plan, entries=others.entries, races=others.races)
+        entries = tuple(entry for entry in others.entries if not entry.is_dragged_example)
+        step = f"example {next(self._example_count)}"  # One Undo takes the new runs away and brings back the old.
+        workspace.edit(step, setup=fresh.setup, plan=plan, starters=fresh.starters, entries=entries, races=others.races)
         if opened.kind == "race":
             self.race()
             return
         workspace.view_wanted.emit("Training")
-        workspace.when_ready(lambda: self._launch(opened, at_once))
+        workspace.when_ready(lambda: self._launch(opened, at_once, step))
 
-    def _launch(self, opened: Example, at_once: bool) -> None:
+    def _launch(self, opened: Example, at_once: bool, step: str) -> None:
         workspace = self._workspace
-        workspace.launch(opened.experiments(workspace.dataset), from_example=True)
+        workspace.launch(opened.experiments(workspace.dataset), from_example=True, merge=step)
         if at_once:
             workspace.runner.hurry()
         if opened.kind == "paths" or workspace.setup.source.function:

@@ -173,7 +173,7 @@ class Workspace(QObject):
         # The entry may have been replaced while its name was being typed.
         for present in self.project.entries:
             if present.run is entry.run and name not in (present.name, self.label_of(present)):
-                self.amend(present, name=name, from_example=False)
+                self.amend(present, name=name, from_example=False, is_dragged_example=False)
 
     def weights_of(self, run: Run) -> tuple[int, Floats]:
         """The epoch of a run that plots show, and all its weights. While scrubbing, the nearest at hand."""
@@ -341,9 +341,7 @@ class Workspace(QObject):
             self.runner.start(self.runner.runs, single_step)
         elif self.can_continue and (entry := self.selected):
             successor = entry.run.resumed(further_limits(entry.run, self.setup.stopping))
-            entries = tuple(
-                replace(e, run=successor, from_example=False) if e is entry else e for e in self.project.entries
-            )
+            entries = tuple(e.as_own(run=successor) if e is entry else e for e in self.project.entries)
             self._selected = successor
             carried = self.project.with_threshold(successor, self.project.threshold_of(entry.run))
             self.edit(entries=entries, thresholds=carried.thresholds)

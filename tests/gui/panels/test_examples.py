@@ -103,3 +103,21 @@ def test_no_two_commands_share_a_shortcut(lab):
     keys = [key.toString() for action in lab.window.findChildren(QAction) for key in action.shortcuts()]
     assert "Ctrl+L" in keys
     assert [key for key in set(keys) if keys.count(key) > 1] == []
+
+
+def test_running_an_example_replaces_its_dragged_runs_and_keeps_the_persons_own(lab, tmp_path):
+    open_example(lab, "momentum-valley")
+    ends = [run.history["cost"][-1] for run in lab.runs]
+    lab.type("Rate, typed", "0.26")
+    lab.settle()
+    assert coloured(lab.window.training.surface.canvas, 1) > 200
+    lab.press("F5")
+    path = lab.will_choose(tmp_path / "dragged.dlproject")
+    lab.press("Ctrl+S")
+    lab.open_file(path)
+    dragged = lab.runs
+    lab.click("Run example", lab.window.help_panel)
+    own, *fresh = lab.runs
+    assert (own, [run.history["cost"][-1] for run in fresh]) == (dragged[2], ends)
+    lab.workspace.undo()
+    assert lab.runs == dragged

@@ -124,6 +124,7 @@ class ProjectReader:
             visible=bool(stored["visible"]),
             from_example=bool(stored["from_example"]),
             name=checked_name(stored.get("name", "")),
+            is_dragged_example=bool(stored.get("dragged_example")),
         )
 
     def _race(self, stored: Any) -> RaceEntry:

@@ -94,6 +94,7 @@ class ProjectWriter:
             "visible": entry.visible,
             **threshold_document(self._project.threshold_of(entry.run)),
             "from_example": entry.from_example,
+            "dragged_example": entry.is_dragged_example,
             "record": parts.record(run.record, self._store),
         }
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Mask
 from descentlab.common.cancelling import Checkpoint, never_cancel
+from descentlab.data.log_loss import EVEN
 from descentlab.data.variables import Variable
 from descentlab.model.diagnostics import outputs_of
 from descentlab.model.flags import PROBLEMS, UNFAMILIAR_WORDS, Flag, Flags
@@ -85,8 +86,11 @@ def _class_columns(model: Model, probabilities: Floats) -> list[Column]:
         labels = Column(name, "number", np.array([*target.classes, np.nan])[chosen])
     else:
         labels = Column(name, "category", np.array([*target.categories, ""], dtype=object)[chosen])
-    by_class = zip(target.categories, probabilities.T, strict=True)
-    return [labels, *(Column(f"Probability of {label}", "number", values) for label, values in by_class)]
+    headings = [f"Probability of {label}" for label in target.categories]
+    if model.cut and model.cut.probability != EVEN:  # A CSV file has no other place to say so.
+        headings[model.cut.position] += f" (threshold {model.cut.probability:.6g})"
+    by_class = zip(headings, probabilities.T, strict=True)
+    return [labels, *(Column(heading, "number", values) for heading, values in by_class)]
 
 
 def doubts_about(model: Model, raw: Floats) -> str:

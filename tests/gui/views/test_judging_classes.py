@@ -77,7 +77,7 @@ def test_a_threshold_is_dragged_typed_undone_and_goes_wherever_the_model_goes(la
     lab.settle()
     shown = predict.grid.model().table
     is_faulty = shown["Predicted State"].values == "<b>faulty"
-    assert (is_faulty == (shown["Probability of <b>faulty"].values > 0.1)).all()
+    assert (is_faulty == (shown["Probability of <b>faulty (threshold 0.1)"].values > 0.1)).all()
     assert not predict.level.isVisible()
 
     lab.open_file(saved)

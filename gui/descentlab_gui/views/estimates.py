@@ -65,7 +65,7 @@ class Estimates(QFrame):
         figures = zip(rows, fitted.values.tolist(), strict=True)
         self.table.show_rows([[name, *((text, value) for text in texts)] for (name, *texts), value in figures])
         self.table.setFixedHeight(self.table.height_for(len(rows)))
-        self.table.give_room_to(len(HEADINGS) - 1)
+        self.table.give_room_to(0)  # A shortened name can still be read, and a shortened number cannot.
         for part in (self.copy, self.table):
             part.setVisible(bool(rows))
         on_rows = [note for note in model.notes if note not in fitted.doubts]

@@ -1,6 +1,7 @@
 """What the window says of a person's own table, and whether it can all be read."""
 
 import numpy as np
+from cut_text import cut_texts
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
@@ -86,3 +87,10 @@ def test_models_of_generated_data_are_not_ranked_on_another_table(lab, tmp_path)
 def test_the_bars_of_a_category_are_in_the_order_of_its_labels():
     summary = Summary.of(Column("Class", "category", np.array(["3rd"] * 7 + ["1st"] * 3 + ["2nd"] * 2, object)))
     assert (summary.span, summary.bars.tolist()) == ("1st, 2nd, 3rd", [3, 2, 7])
+
+
+def test_a_small_parameters_interval_is_shown_whole(lab, tmp_path):
+    fit_curve(lab, tmp_path)
+    assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []
+    page_of(lab, "Equation")
+    assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []

@@ -56,7 +56,7 @@ class EquationPage(ModelPage):
         self.curve.add_control(self.along)
         for plot in (self.curve, self.residuals):
             plot.link_rows(workspace.picked)
-        self.setLayout(row((self.estimates, 5), (column((self.curve, 3), (self.residuals, 2)), 6)))
+        self.setLayout(row((self.estimates, 6), (column((self.curve, 3), (self.residuals, 2)), 6)))
 
     def draw(self, shown: ShownModel) -> None:
         if shown.model.equation:

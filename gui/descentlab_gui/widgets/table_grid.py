@@ -21,6 +21,7 @@ from descentlab_gui.widgets.theme import scaled
 _MEASURED_COLUMNS = 60
 _MEASURED_ROWS = 12
 _WIDEST_COLUMN = 220
+_WIDEST_WHOLE_COLUMN = 600  # About the width of a grid in a small window.
 _COLUMN_PADDING = 34  # It leaves room for the arrow of a sorted column.
 _QUICK_CELLS = 20_000  # More than this are sorted or copied off the GUI thread.
 _UNSORTED = -1
@@ -35,6 +36,7 @@ class TableGrid(QTableView):
         self.setAccessibleName(name)
         self.rows = TableModel(self)
         self.rows.digits = digits
+        self._whole_columns = 0
         self._sorting = Job(self)
         self._copying = Job(self)
         self.setModel(self.rows)
@@ -62,9 +64,11 @@ class TableGrid(QTableView):
         self.setSortingEnabled(True)
         across.sortIndicatorChanged.connect(self._sort)
 
-    def show_table(self, table: Table | None) -> None:
+    def show_table(self, table: Table | None, whole_columns: int = 0) -> None:
+        """That many of the first columns are made wide enough for their headings and their sentences."""
         if table is self.rows.table:
             return
+        self._whole_columns = whole_columns
         self._sorting.cancel()
         position = self._sorted_column_in(table)
         order = self.horizontalHeader().sortIndicatorOrder()
@@ -84,7 +88,11 @@ class TableGrid(QTableView):
         rows = range(min(self.rows.rowCount(), _MEASURED_ROWS))
         for i in range(min(self.rows.columnCount(), _MEASURED_COLUMNS)):
             texts = [self.rows.headerData(i, Qt.Orientation.Horizontal), *(self.rows.index(r, i).data() for r in rows)]
-            self.setColumnWidth(i, min(max(map(width_of, texts)) + _COLUMN_PADDING, scaled(_WIDEST_COLUMN)))
+            is_whole = i < self._whole_columns
+            if table and is_whole and table.columns[i].kind == "text":
+                texts.append(max(table.columns[i].values[:_QUICK_CELLS], key=len, default=""))
+            widest = scaled(_WIDEST_WHOLE_COLUMN if is_whole else _WIDEST_COLUMN)
+            self.setColumnWidth(i, min(max(map(width_of, texts)) + _COLUMN_PADDING, widest))
         if table:
             # Qt measures only the first and last headings, which after sorting need not be the longest.
             last = table.n_rows if table.lines is None else table.lines.max()

@@ -94,3 +94,12 @@ def test_a_small_parameters_interval_is_shown_whole(lab, tmp_path):
     assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []
     page_of(lab, "Equation")
     assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []
+
+
+def test_a_warning_far_down_the_predictions_is_shown_whole(lab, tmp_path):
+    fit_curve(lab, tmp_path)
+    page = page_of(lab, "Predict")
+    lab.will_choose(tmp_path / "new.csv").write_text("x\n" + "300\n" * 20 + "90000\n")
+    lab.click("Open a file…")
+    warning = page.grid.model().index(20, 3).data()
+    assert page.grid.columnWidth(3) > page.grid.fontMetrics().horizontalAdvance(warning) > 200

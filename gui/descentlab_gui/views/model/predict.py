@@ -268,7 +268,7 @@ class PredictPage(ModelPage):
         # On screen the predictions come first, so that nobody has to scroll to find them.
         columns = predictions.table.columns
         added = predictions.added
-        self.grid.show_table(Table(columns[-added:] + columns[:-added]))
+        self.grid.show_table(Table(columns[-added:] + columns[:-added]), whole_columns=added)
 
     def _save(self) -> None:
         if self._predictions and self._file:

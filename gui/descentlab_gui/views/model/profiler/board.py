@@ -187,6 +187,7 @@ class Profiler(Card):
             grid.addWidget(scales, 2 * band, 0)
         for number, (i, cell) in enumerate(self.cells.items()):
             band, place = divmod(number, self._across)
+            cell.traces.names = [each.variable.label for each in self.cells.values()]
             grid.addWidget(cell.traces, 2 * band, place + 1)
             grid.addWidget(cell.controls, 2 * band + 1, place + 1)
             cell.lock.setVisible(i in self._settings.choosable and len(self._settings.choosable) > 1)
@@ -281,7 +282,8 @@ class Profiler(Card):
         for number, (i, cell) in enumerate(self.cells.items()):
             band, place = divmod(number, self._across)
             box = QRectF(rect.left() + margin + place * width + 4, rect.top() + band * height, width - 4, height - 8)
-            paint_traces(painter, box, cell.traces.pictures, LIGHT, value_in_words(cell.variable, self.values[i]))
+            value = value_in_words(cell.variable, self.values[i])
+            paint_traces(painter, box, cell.traces.pictures, LIGHT, cell.traces.names, value)
             if place == 0:
                 beside = QRectF(rect.left(), box.top(), margin, box.height())
                 paint_scales(painter, beside, [pane.axis for pane in self._panes], LIGHT)

@@ -17,7 +17,7 @@ from descentlab_gui.widgets.controls import Choice, IconButton
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import boxed, row
 from descentlab_gui.widgets.looks import named, styled
-from descentlab_gui.widgets.shortening import shortened
+from descentlab_gui.widgets.shortening import shortened_alike
 from descentlab_gui.widgets.theme import Theme
 
 _BETWEEN_PANES = 6
@@ -60,7 +60,10 @@ def pane_boxes(rect: QRectF, count: int, line: int) -> list[QRectF]:
     return [QRectF(rect.left() + 1, round(top), rect.width() - 3, round(height)) for top in tops]
 
 
-def paint_traces(painter: QPainter, rect: QRectF, pictures: Sequence[Picture], theme: Theme, value: str = "") -> None:
+def paint_traces(
+    painter: QPainter, rect: QRectF, pictures: Sequence[Picture], theme: Theme, names: Sequence[str], value: str = ""
+) -> None:
+    """`names` are those of all the inputs in sight."""
     line = painter.fontMetrics().height()
     boxes = pane_boxes(rect, len(pictures), line)
     for box, picture in zip(boxes, pictures, strict=True):
@@ -70,7 +73,7 @@ def paint_traces(painter: QPainter, rect: QRectF, pictures: Sequence[Picture], t
         paint_x_labels(painter, boxes[-1], axis, theme)
         ending = f" = {value}" if value else ""
         room = int(rect.width()) - painter.fontMetrics().horizontalAdvance(ending)
-        name = shortened(axis.label, painter.fontMetrics(), room) + ending
+        name = shortened_alike(axis.label, names, painter.fontMetrics(), room) + ending
         painter.setPen(theme.colour("ink"))
         painter.drawText(
             QRectF(rect.left(), rect.bottom() - line, rect.width(), line), Qt.AlignmentFlag.AlignCenter, name
@@ -110,6 +113,7 @@ class Traces(QWidget):
         super().__init__()
         named(self, f"Traces of {variable.label}", _ABOUT_TRACES.format(variable.label))
         self.pictures: list[Picture] = []
+        self.names: list[str] = []
         self.value = np.nan
         self.is_whole = False
         self._variable = variable
@@ -121,7 +125,7 @@ class Traces(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = themes.current()
         with QPainter(self) as painter:
-            paint_traces(painter, QRectF(self.rect()), self.pictures, theme)
+            paint_traces(painter, QRectF(self.rect()), self.pictures, theme, self.names)
             if self.hasFocus():
                 painter.setPen(QPen(theme.colour("accent"), 1))
                 painter.drawRects(self.boxes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
 
@@ -16,14 +16,17 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets import mathematics, prose
 from descentlab_gui.widgets.controls import IconButton, button, link
 from descentlab_gui.widgets.growing_text import Passage, TextBox
-from descentlab_gui.widgets.layout import boxed, column, row, scrolling
+from descentlab_gui.widgets.layout import GAP, boxed, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
 
 _SHOW = "Show the answer"
 _HIDE = "Hide the answer"
+_LAYOUT_MS = 30  # An answer's height is known only after a few turns of the event loop.
 
 
 class _SectionView(QWidget):
+    opened = Signal()
+
     def __init__(self, number: int) -> None:
         super().__init__()
         self.section = Section("", None)
@@ -48,6 +51,8 @@ class _SectionView(QWidget):
     def _toggle(self) -> None:
         self.is_open = not self.is_open
         self.show_section(self.section)
+        if self.is_open:
+            QTimer.singleShot(_LAYOUT_MS, self, self.opened.emit)
 
 
 class GuidePage(QWidget):
@@ -123,6 +128,7 @@ class GuidePage(QWidget):
         question = len(self.sections)
         view = _SectionView(question + 1)
         view.box.edited.connect(partial(self._answer, question))
+        view.opened.connect(partial(self._scroll_to_answer, view))
         self._column.addWidget(view)
         # Qt would put a new widget last in the window's order for the Tab key.
         before = self.sections[-1].toggle if self.sections else self._area
@@ -130,6 +136,13 @@ class GuidePage(QWidget):
         self.setTabOrder(view.box, view.toggle)
         self.setTabOrder(view.toggle, self._to_report)
         self.sections.append(view)
+
+    def _scroll_to_answer(self, view: _SectionView) -> None:
+        """Of one that is too long for the page, the beginning is shown."""
+        page = self._area.widget()
+        assert page is not None
+        for end in (view.geometry().bottom(), view.toggle.mapTo(page, QPoint()).y()):
+            self._area.ensureVisible(0, end, 0, GAP)
 
     def _answer(self, question: int, text: str) -> None:
         workspace = self._workspace

@@ -121,3 +121,10 @@ def test_running_an_example_replaces_its_dragged_runs_and_keeps_the_persons_own(
     assert (own, [run.history["cost"][-1] for run in fresh]) == (dragged[2], ends)
     lab.workspace.undo()
     assert lab.runs == dragged
+
+
+def test_an_answer_scrolls_into_view_as_it_is_shown(lab):
+    open_example(lab, "over-fitting")
+    last = lab.window.help_panel.guide.sections[2]
+    lab.click("Show the answer", last)
+    assert last.answer.visibleRegion().boundingRect().height() == last.answer.height() > 20

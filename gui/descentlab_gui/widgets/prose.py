@@ -8,11 +8,12 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from html import escape
+from itertools import pairwise
 from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from descentlab_gui.widgets import mathematics
@@ -29,7 +30,9 @@ _FORMULAS = _IN_LINE, "math_inline_double", "math_block"
 _BRACKETED = re.compile(r"\\\((.{1,600}?)\\\)|\\\[(.{1,600}?)\\\]", re.DOTALL)
 _LETTERS = 1.15  # The formulas' font looks as large as the text's when it is this much larger.
 _MIDDLE = 0.17  # A picture in a line is centred this share of the letters' size above the baseline.
-_NO_BREAK = "&#8288;"  # It keeps a bracket or a full stop on the line of its formula.
+_NO_BREAK = "&#8288;"  # It keeps a bracket on the line of its formula.
+# Qt may break a line after any picture, so these are drawn into the picture of the formula that they follow.
+_PUNCTUATION = re.compile(r"[.,;:?!)]{0,3}")
 _TALLEST = 400  # Pixels.
 _MOST_QUOTED = 80  # Characters of a formula with a slip.
 
@@ -53,7 +56,12 @@ def as_html(markdown: str, look: Look) -> str:
 
 @lru_cache(maxsize=200)
 def _tokens(markdown: str) -> list["Token"]:
-    return _parser().parse(markdown)
+    tokens = _parser().parse(markdown)
+    for formula, text in pairwise(_all(tokens)):
+        if formula.type == _IN_LINE and text.type == "text" and (found := _PUNCTUATION.match(text.content)):
+            formula.meta["ending"] = found[0]
+            text.content = text.content[found.end() :]
+    return tokens
 
 
 def _all(tokens: Sequence["Token"]) -> Iterator["Token"]:
@@ -93,27 +101,30 @@ def _formula(renderer: object, tokens: Sequence["Token"], index: int, options: o
     latex = token.content.strip()
     found = mathematics.known(latex)
     typed = escape(latex[:_MOST_QUOTED] + ("…" if len(latex) > _MOST_QUOTED else ""))
+    ending = token.meta.get("ending", "")
     if found is None:
-        html = f'<span style="color: {look.theme.faint}">{typed}</span>'
+        html = f'<span style="color: {look.theme.faint}">{typed}</span>{ending}'
     elif isinstance(found, str):
         colours = f"color: {look.theme.alarm}; background-color: {look.theme.alarm_ground}"
-        html = f'<span style="{colours}">{typed} ({escape(found)})</span>'
+        html = f'<span style="{colours}">{typed} ({escape(found)})</span>{ending}'
     else:
-        html = _picture(found, escape(latex), look, token.type == _IN_LINE)
+        html = _picture(found, escape(latex), look, token.type == _IN_LINE, ending)
     if token.block:
         return f'<p align="center">{html}</p>'
     return f"{_NO_BREAK}{html}{_NO_BREAK}" if token.type == _IN_LINE else f"<br>{html}<br>"
 
 
 @lru_cache(maxsize=2000)
-def _picture(drawing: Drawing, description: str, look: Look, is_in_line: bool) -> str:
+def _picture(drawing: Drawing, description: str, look: Look, is_in_line: bool, ending: str) -> str:
     usual = _LETTERS * look.letters / mathematics.SIZE
     scale = min(usual, look.width / drawing.width, _TALLEST / (drawing.above + drawing.below))
     above = scale * drawing.above
     below = scale * drawing.below
     middle = _MIDDLE * look.letters if is_in_line else (above - below) / 2
-    width = ceil(scale * drawing.width)
-    height = ceil(2 * max(above - middle, below + middle))
+    font = look.theme.font()
+    font.setPixelSize(round(look.letters))
+    width = ceil(scale * drawing.width + QFontMetricsF(font).horizontalAdvance(ending))
+    height = ceil(max(2 * (above - middle), 2 * (below + middle), look.letters if ending else 0))
     image = QImage(ceil(width * look.density), ceil(height * look.density), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(look.density)
     image.fill(Qt.GlobalColor.transparent)
@@ -121,7 +132,11 @@ def _picture(drawing: Drawing, description: str, look: Look, is_in_line: bool) -
     with QPainter(image) as painter:
         place = QRectF(0, height / 2 + middle - above, scale * drawing.width, above + below)
         QSvgRenderer(coloured).render(painter, place)
+        painter.setFont(font)
+        painter.setPen(look.theme.colour("ink"))
+        painter.drawText(QPointF(place.right(), height / 2 + middle), ending)
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     source = f"data:image/png;base64,{b64encode(buffer.data().data()).decode()}"
-    return f'<img alt="{description}" width="{width}" height="{height}" style="vertical-align: middle" src="{source}">'
+    size = f'width="{width}" height="{height}"'
+    return f'<img alt="{description}{ending}" {size} style="vertical-align: middle" src="{source}">'

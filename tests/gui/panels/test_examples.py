@@ -128,3 +128,15 @@ def test_an_answer_scrolls_into_view_as_it_is_shown(lab):
     last = lab.window.help_panel.guide.sections[2]
     lab.click("Show the answer", last)
     assert last.answer.visibleRegion().boundingRect().height() == last.answer.height() > 20
+
+
+def test_no_line_of_a_guide_begins_with_the_full_stop_of_a_formula(lab):
+    open_example(lab, "momentum-valley")
+    document = lab.window.help_panel.guide.sections[0].text.document().clone()
+    for width in range(200, 400, 2):
+        document.setTextWidth(width)
+        document.size()
+        block = document.findBlockByNumber(1)
+        starts = [block.layout().lineAt(i).textStart() for i in range(block.layout().lineCount())]
+        assert len(starts) > 2
+        assert not any(block.text()[start:].lstrip("\u2060").startswith(".") for start in starts)

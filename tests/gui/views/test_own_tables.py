@@ -2,11 +2,13 @@
 
 import numpy as np
 from cut_text import cut_texts
+from driving import pixels
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
 
 from descentlab.reading.table import Column
 from descentlab_gui.views.data.summaries import Summary
+from descentlab_gui.widgets import theme
 
 
 def open_table(lab, tmp_path, heading, rows):
@@ -103,3 +105,13 @@ def test_a_warning_far_down_the_predictions_is_shown_whole(lab, tmp_path):
     lab.click("Open a file…")
     warning = page.grid.model().index(20, 3).data()
     assert page.grid.columnWidth(3) > page.grid.fontMetrics().horizontalAdvance(warning) > 200
+
+
+def test_the_arrows_of_qts_file_dialog_can_be_seen_in_the_dark(lab, tmp_path):
+    theme.apply("dark")
+    dialog = QFileDialog(lab.window, directory=str(tmp_path), options=QFileDialog.Option.DontUseNativeDialog)
+    dialog.show()
+    lab.settle()
+    up = pixels(dialog.grab(dialog.findChild(QToolButton, "toParentButton").geometry()).toImage())
+    dialog.close()
+    assert (up.min(axis=2) > 90).sum() > 8

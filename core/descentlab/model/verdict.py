@@ -45,7 +45,7 @@ def headline(assessment: Assessment, output: int, uncertainty: float | None = No
     if assessment.model.classes:
         figures += "" if error_only else f" and balanced accuracy {per_cent(others[-1])}"
     elif others and isfinite(others[-1]):
-        figures += f" and {metric.score_names[-1]} {_share(others[-1])}"
+        figures += f" and {metric.score_names[-1]} {short_of_one(others[-1])}"
     count = len(assessment.known(part, output))
     if part in _PLACES:
         return f"{figures}, {_PLACES[part]} over {counted(count, 'row')}"
@@ -188,6 +188,6 @@ def _place(part: str) -> str:
     return _PLACES.get(part, f"on the {part.lower()} rows")
 
 
-def _share(value: float) -> str:
+def short_of_one(value: float) -> str:
     """With digits enough not to be rounded up to 1."""
     return f"{value:.{min(max(2, 1 - floor(log10(1 - value))), 8)}f}" if -1e3 < value < 1 else f"{value:.3g}"

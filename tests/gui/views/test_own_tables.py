@@ -115,3 +115,9 @@ def test_the_arrows_of_qts_file_dialog_can_be_seen_in_the_dark(lab, tmp_path):
     up = pixels(dialog.grab(dialog.findChild(QToolButton, "toParentButton").geometry()).toImage())
     dialog.close()
     assert (up.min(axis=2) > 90).sum() > 8
+
+
+def test_an_r_squared_near_one_is_not_rounded_up_in_the_tables(lab, tmp_path):
+    fit_curve(lab, tmp_path)
+    assert page_of(lab, "Accuracy").scores.rows[0].text(4).startswith("0.9999")
+    assert page_of(lab, "Models").table.rows[0].text(4).startswith("0.9999")

@@ -1,12 +1,15 @@
 """A model's errors as tables and pictures, for the Accuracy page and for the report."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
 from descentlab.data.dataset import Dataset
+from descentlab.data.metric import Metric
 from descentlab.data.variables import encode
 from descentlab.model.diagnostics import CROSS_VALIDATED, NETWORK, OPEN_TABLE, Assessment, autocorrelation
-from descentlab.model.verdict import verdict
+from descentlab.model.verdict import short_of_one, verdict
 from descentlab.reading.table import Table
 from descentlab_gui.plots.marks import Axis, Bars, Guide, Line, Mark, Picture, Points
 from descentlab_gui.views.model.page import USUAL_LEVEL
@@ -26,6 +29,7 @@ _MOST_BARS = 40
 _PART_COLOURS = {CROSS_VALIDATED: 0, OPEN_TABLE: 0, "Training": 0, "Validation": 2}
 _TEST_COLOURS = 1, 3, 4
 _WORST_ROWS = 8
+_NEARLY_ONE = 0.999  # Above this, four digits say too little of what is left.
 MISS_HEADINGS = ("Row", "Actual", "Predicted", "Miss")
 
 
@@ -38,13 +42,21 @@ def summary(assessment: Assessment, output: int) -> str:
     return f"{words} Its {USUAL_LEVEL:.0%} intervals hold {coverage:.1%} of {which} values."
 
 
+def score_cells(metric: Metric, scores: Iterable[float]) -> list[Cell]:
+    """An R² near 1 gets the digits that it has in the headline."""
+    return [
+        (short_of_one(value) if name == "R²" and value > _NEARLY_ONE else number(value), value)
+        for name, value in zip(metric.score_names, scores, strict=True)
+    ]
+
+
 def score_table(assessment: Assessment, output: int) -> tuple[list[str], list[list[Cell]]]:
     """The headings, and the rows."""
     rows: list[list[Cell]] = []
     for part in assessment.parts:
         for predictor in assessment.predictions:
             where = f"{part} ({len(assessment.known(part, output)):,})" if predictor == NETWORK else ""
-            scores = [(number(value), value) for value in assessment.score(predictor, part, output)]
+            scores = score_cells(assessment.metric, assessment.score(predictor, part, output))
             rows.append([where, assessment.title(predictor), *scores])
     return ["Rows", "Predictor", *assessment.metric.score_names], rows
 

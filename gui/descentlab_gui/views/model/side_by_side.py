@@ -19,6 +19,7 @@ from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Bars, Picture
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.views.model.class_tables import share_cell
+from descentlab_gui.views.model.error_pictures import score_cells
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
 from descentlab_gui.views.model.row_wording import rows_of_kind
 from descentlab_gui.widgets.controls import Notice
@@ -174,7 +175,7 @@ def cells(offered: OfferedModel, standing: Standing) -> list[Cell]:
         offered.short_name,
         (f"{learnt:,}" if offered.dataset else "–", learnt),
         (plus_or_minus(error, standing.uncertainty), error),
-        *(share_cell(score) if offered.has_classes else (number(score), score) for score in others),
+        *(map(share_cell, others) if offered.has_classes else score_cells(SQUARED_ERROR, standing.scores)[1:]),
         (behind if standing.is_ranked else "–", standing.behind),
         standing.how,
     ]

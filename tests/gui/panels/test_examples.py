@@ -140,3 +140,9 @@ def test_no_line_of_a_guide_begins_with_the_full_stop_of_a_formula(lab):
         starts = [block.layout().lineAt(i).textStart() for i in range(block.layout().lineCount())]
         assert len(starts) > 2
         assert not any(block.text()[start:].lstrip("\u2060").startswith(".") for start in starts)
+
+
+def test_beside_a_map_the_error_is_as_wide_as_the_other_plots(lab):
+    open_example(lab, "two-spirals")
+    view = lab.window.training
+    assert view.error.width() >= 0.9 * max(view.gradient.width(), view.rate.width())

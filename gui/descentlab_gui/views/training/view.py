@@ -56,7 +56,7 @@ class TrainingView(View):
         self._upper = row((self.fit, 3), (self.surface, 3), (self.curve, 3), self.surface.network)
         self.scrubber = Scrubber(workspace)
         self._halves = column((self._upper, 4), (self._lower, 3))
-        self._plots = row((self._halves, 6))
+        self._plots = row((self._halves, 7))
         self.setLayout(column(self.scrubber, (self._plots, 1)))
         self.surface.network.hide()
         self.surface.filled.connect(self._fill)
@@ -126,9 +126,9 @@ class TrainingView(View):
             self._share_width()
 
     def _share_width(self) -> None:
-        """Beside a map, the error gives way to the plots with longer titles."""
+        """Beside a map there is little room, and the plots by epoch share it equally."""
         is_narrow = not self.fit.isHidden() and self._plots.indexOf(self.fit) >= 0
-        self._by_epoch.setStretchFactor(self.error, 2 if is_narrow else 4)
+        self._by_epoch.setStretchFactor(self.error, 3 if is_narrow else 4)
 
     def _follow(self) -> None:
         """On many rows an epoch outlasts several frames, and those have nothing new to show."""

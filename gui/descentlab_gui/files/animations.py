@@ -105,7 +105,7 @@ class Animator(QObject):
         try:
             player.filmed = card
             for epoch in epochs:
-                workspace.inspect(epoch, unfolding=True)
+                workspace.inspect(epoch)
                 yield None
                 while is_undisturbed() and not is_drawn():
                     yield None

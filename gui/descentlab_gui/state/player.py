@@ -105,4 +105,4 @@ class Player(QObject):
 
     def _show(self, epoch: int) -> None:
         self._shown = epoch
-        self._workspace.inspect(epoch, unfolding=True)
+        self._workspace.inspect(epoch)

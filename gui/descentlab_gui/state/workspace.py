@@ -62,7 +62,6 @@ class Workspace(QObject):
         super().__init__(parent)
         self.project = project
         self.epoch: int | None = None  # The selected run's inspected epoch; None is its result.
-        self._unfolding = False
         # While the surface is set to train two weights: the run that it shows, and those weights.
         self.chosen_pair: tuple[Run, tuple[int, ...]] | None = None
         self.message = ""
@@ -243,9 +242,8 @@ class Workspace(QObject):
     def use_settings_of(self, entry: Entry) -> None:
         self.edit(setup=Setup.of(entry.run.experiment, entry.source))
 
-    def inspect(self, epoch: int | None, unfolding: bool = False) -> None:
-        """Make every plot show the runs at this epoch. The selected one is replayed if need be."""
-        self._unfolding = unfolding
+    def inspect(self, epoch: int | None) -> None:
+        """Make every plot show the runs at this epoch, and the rest faintly. The selected one may be replayed."""
         run = self._selected
         self.epoch = epoch
         self._replaying.cancel()
@@ -254,11 +252,6 @@ class Workspace(QObject):
             if nearest_kept != epoch:
                 self._replaying.find(run, epoch)
         self.frame.emit()
-
-    @property
-    def unfolded_to(self) -> int | None:
-        """While a run is played back, the epoch after which curves and paths are faint."""
-        return self.epoch if self._unfolding else None
 
     def replay_of(self, run: Run) -> Replay:
         return self._replaying.replay_of(run)

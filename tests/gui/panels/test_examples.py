@@ -146,3 +146,12 @@ def test_beside_a_map_the_error_is_as_wide_as_the_other_plots(lab):
     open_example(lab, "two-spirals")
     view = lab.window.training
     assert view.error.width() >= 0.9 * max(view.gradient.width(), view.rate.width())
+
+
+def test_moving_the_slider_of_epochs_draws_what_is_to_come_faintly(lab):
+    open_example(lab, "over-fitting")
+    view = lab.window.training
+    whole = coloured(view.error.canvas, 2)
+    QTest.keyClick(view.scrubber.slider, Qt.Key.Key_Home)
+    lab.settle()
+    assert coloured(view.error.canvas, 2) < whole / 4

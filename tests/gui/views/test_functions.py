@@ -304,7 +304,7 @@ def test_enlarged_it_keeps_its_sliders_and_its_paths_unfold(clicked):
     assert (training.error.isVisible(), training.surface.network.isVisible()) == (False, False)
     assert slide(clicked, "Rate", [-20])[0].experiment.optimiser.rate < 0.001
     clicked.workspace.select(clicked.workspace.project.entries[2])
-    clicked.workspace.inspect(3, unfolding=True)
+    clicked.workspace.inspect(3)
     clicked.settle()
     paths = [each for each in training.surface.picture.marks if isinstance(each, Line) and not each.faded]
     assert [len(path.y) for path in paths] == [4, 4, 4]

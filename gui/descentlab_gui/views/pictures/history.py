@@ -82,7 +82,7 @@ class HistoryPictures:
     def _picture(self, marks: list[Mark], y: Axis) -> Picture:
         workspace = self._workspace
         if workspace.epoch is not None and marks and not self._still:
-            marks = unfolded(marks, workspace.unfolded_to)
+            marks = unfolded(marks, workspace.epoch)
             marks.append(Guide("", "ink", workspace.epoch, upright=True, key="epoch"))
         x = EPOCHS if marks else EPOCHS._replace(limits=(0, 100))
         runs = frozenset(entry.run for entry in self._entries)

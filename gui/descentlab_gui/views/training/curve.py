@@ -72,7 +72,7 @@ class CurvePlot(Plot):
         y = Axis(quantity_of(function), limits=(low - room, high + room))
         self.caption.say(f"{UNDEFINED if ground.has_gaps else _STEPS} {FUNCTION_HINT}")
         live = workspace.runner.running or workspace.follower.is_moving
-        self.show_picture(Picture([*ground.marks, *unfolded(marks, workspace.unfolded_to)], x, y, live=live))
+        self.show_picture(Picture([*ground.marks, *unfolded(marks, workspace.epoch)], x, y, live=live))
 
     def _ground_of(self, function: Function, across: Range) -> _Ground:
         if self._ground and (self._ground.function, self._ground.across) == (function, across):

@@ -143,7 +143,7 @@ class SurfacePlot(ReliefPlot):
         self.caption.say(scene.caption(drawn.surface, with_hint=not self.in_relief.isChecked()))
         live = workspace.runner.running or workspace.follower.is_moving
         self._show(
-            Picture([drawn.contours, *drawn.minima, *unfolded(marks, workspace.unfolded_to)], x_axis, y_axis, live=live)
+            Picture([drawn.contours, *drawn.minima, *unfolded(marks, workspace.epoch)], x_axis, y_axis, live=live)
         )
 
     def _show(self, picture: Picture) -> None:

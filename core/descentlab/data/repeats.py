@@ -138,8 +138,8 @@ def _curves(inputs: Sequence[Column], points: Floats, outcomes: Floats, settings
     if differ_plainly(curves, settings, points[:, is_swept], points[:, is_number & ~is_swept], outcomes):
         return _kept_together(curves, f"differ only in {names}") or alone
     note = (
-        f"Many rows differ only in {names}, and are held out one by one. The error may be larger where the "
-        "other inputs are new too. A group column would measure that."
+        f"Many rows differ only in {names}, and are held out one by one. So the error is that of filling in "
+        "between known rows. It may be larger where the other inputs are new too."
     )
     return alone._replace(notes=(note,))
 

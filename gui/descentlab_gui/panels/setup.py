@@ -24,7 +24,7 @@ from descentlab_gui.state.kinds import Section
 from descentlab_gui.state.target_kinds import ONLY_FOR_NUMBERS, may_be_either
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.decisions import automatic_choices
-from descentlab_gui.widgets.controls import Caption, Choice, ElidedLabel, IconButton, Notice, link
+from descentlab_gui.widgets.controls import Caption, Choice, ElidedLabel, IconButton, Notice, button, link
 from descentlab_gui.widgets.forms.method_chooser import MethodChooser
 from descentlab_gui.widgets.forms.options_form import OptionsForm
 from descentlab_gui.widgets.layout import boxed, column, row, scrolling
@@ -56,7 +56,7 @@ class SetupPanel(QFrame):
             self._choose_source,
             width=8,
         )
-        self.open = IconButton("open", "Open a data file", loader.browse)
+        self.open = button("Open…", "Open a table of your own, such as a spreadsheet or a CSV file.", loader.browse)
         self.summary = Caption(least_lines=2)
         self.columns = styled(named(QToolButton(), "Columns", "See the table, and choose inputs and targets."), "link")
         self.columns.clicked.connect(lambda: workspace.view_wanted.emit("Data"))

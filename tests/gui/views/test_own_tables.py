@@ -121,3 +121,9 @@ def test_an_r_squared_near_one_is_not_rounded_up_in_the_tables(lab, tmp_path):
     fit_curve(lab, tmp_path)
     assert page_of(lab, "Accuracy").scores.rows[0].text(4).startswith("0.9999")
     assert page_of(lab, "Models").table.rows[0].text(4).startswith("0.9999")
+
+
+def test_the_first_screen_offers_in_words_to_open_a_file(lab, tmp_path):
+    lab.will_choose(tmp_path / "own.csv").write_text("x,y\n" + "".join(f"{x},{x * x}\n" for x in range(20)))
+    lab.click("Open…")
+    assert lab.workspace.setup.source.table.name == "own.csv"

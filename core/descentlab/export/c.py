@@ -79,20 +79,7 @@ $description
 #define ${P}NAMED(name, suffix) ${P}JOIN(name, suffix)
 $renaming
 #endif
-
-// For each unit in turn: its bias, then its weights.
-$constants
-
-static void ${p}layer(const $real *w, int units, int inputs, const $real *in, $real *out, $real (*f)($real))
-{
-    for (int i = 0; i < units; i++, w += inputs + 1) {
-        $real z = w[0];
-        for (int j = 0; j < inputs; j++)
-            z += w[j + 1] * in[j];
-        out[i] = f ? f(z) : z;
-    }
-}
-$nearest
+$layers$nearest
 static int ${p}all_missing(const $real *flag)
 {
     for (int i = 0; i < $flags; i++)
@@ -138,6 +125,20 @@ $checks
 }
 #endif
 """)
+_LAYERS = Template("""
+// For each unit in turn: its bias, then its weights.
+$constants
+
+static void ${p}layer(const $real *w, int units, int inputs, const $real *in, $real *out, $real (*f)($real))
+{
+    for (int i = 0; i < units; i++, w += inputs + 1) {
+        $real z = w[0];
+        for (int j = 0; j < inputs; j++)
+            z += w[j + 1] * in[j];
+        out[i] = f ? f(z) : z;
+    }
+}
+""")
 _RENAMING = Template("""\
 #ifndef ${p}predict$suffix
 #define ${p}predict$suffix ${P}NAMED(${p}predict, $suffix)
@@ -165,12 +166,16 @@ $maps
 
 static $real ${p}nearest(const $real *in)
 {
+    const $real *w = ${p}familiar;
     $real least = INFINITY;
     for (int k = 0; k < $ellipsoids; k++) {
-        $real z[$directions], square = 0;
-        ${p}layer(${p}familiar + k * $size, $directions, $inputs, in, z, 0);
-        for (int i = 0; i < $directions; i++)
-            square += z[i] * z[i];
+        $real square = 0;
+        for (int i = 0; i < $directions; i++, w += $inputs + 1) {
+            $real z = w[0];
+            for (int j = 0; j < $inputs; j++)
+                z += w[j + 1] * in[j];
+            square += z * z;
+        }
         least = fmin$f(least, square);
     }
     return sqrt$f(least);
@@ -226,7 +231,7 @@ def _file(model: Model, moved: Model, checks: Checks, remarks: list[str], naming
         inputs=program.x.size,
         outputs=program.y.size,
         missing=Flag.MISSING.value,
-        constants="\n".join(constants),
+        layers=_LAYERS.substitute(p=prefix, real=real, constants="\n".join(constants)) if program.layers else "",
         nearest=_nearest(program.nearest, prefix, precision) if program.nearest else "",
         preparing=_block(_all_statements(program.preparing, prefix, precision)),
         judging=_body(program, program.judging, prefix, precision),
@@ -272,7 +277,6 @@ def _nearest(operation: Nearest, prefix: str, precision: _Precision) -> str:
         maps="\n".join(_array(f"{prefix}familiar", operation.maps, precision)),
         ellipsoids=len(operation.maps),
         directions=len(operation.maps[0]),
-        size=operation.maps[0].size,
         inputs=operation.source.size,
     )
 

@@ -13,7 +13,7 @@ from descentlab.reading.notes import listed
 
 SIGNATURE = "exported by Descent Lab"  # An export is known by these words, near its start.
 RAW_FLAGS = (Flag.OUTSIDE, Flag.MISSING, Flag.UNKNOWN)  # Only text can be unreadable.
-NEAREST_COMMENT = "The familiar inputs are ellipsoids. Each is kept as a layer that takes it to the ball of radius 1."
+NEAREST_COMMENT = "The familiar inputs are ellipsoids. Each is kept as a map that takes it to the ball of radius 1."
 IN_DAYS = "as days since 1970-01-01, so that noon on 2024-03-31 is 19813.5"
 _WIDTH = 110  # With its mark, a line of a comment then fits in Fortran's 132 characters, and in most editors.
 _LESS_TRUSTED = "The prediction is less to be trusted."

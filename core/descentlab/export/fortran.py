@@ -68,8 +68,7 @@ $public
   integer, parameter :: dp = kind(1.0d0), inputs = $inputs, outputs = $outputs
   integer :: i
 
-  ! For each unit in turn: its bias, then its weights.
-$constants
+$about_weights$constants
 
 contains
 
@@ -151,6 +150,7 @@ def render(model: Model, naming: Naming) -> str:
         features=program.features.result.name,
         inputs=program.x.size,
         outputs=program.y.size,
+        about_weights="  ! For each unit in turn: its bias, then its weights.\n" if program.layers else "",
         constants="\n".join(line for name, values in arrays.items() for line in _data(name, values)),
         predicting=_body(program, program.predicting),
         judging=_body(program, program.judging),

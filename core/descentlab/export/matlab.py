@@ -60,8 +60,7 @@ x = double(x);
 
 $preparing
 
-% A matrix w has a row for each unit: its bias, then its weights.
-$predicting
+$about_weights$predicting
 if nargout < 2
     return
 end
@@ -86,6 +85,7 @@ def render(model: Model, naming: Naming) -> str:
         tolerances=repr(checks.tolerances),
         inputs=program.x.size,
         preparing=_block(program.preparing),
+        about_weights="% A matrix w has a row for each unit: its bias, then its weights.\n" if program.layers else "",
         predicting=_block(program.predicting),
         judging=_block(program.judging),
         row_flags=_element(program.row_flags),

@@ -77,7 +77,7 @@ $preparing
     return flag, $features
 
 
-def _layer(weights, inputs, activation=float):
+def _affine(weights, inputs, activation=float):
     return [activation(unit[0] + sum(w * x for w, x in zip(unit[1:], inputs))) for unit in weights]
 
 
@@ -111,8 +111,7 @@ def render(model: Model, naming: Naming) -> str:
         f"CATEGORIES = {[list(map(str, variable.categories)) for variable in model.inputs]!r}",
         "",
         *python_reading.constants(model.inputs),
-        "",
-        "# A row for each unit: its bias, then its weights.",
+        *(["", "# A row for each unit: its bias, then its weights."] if program.layers else []),
     ]
     for layer in program.layers:
         constants += [f"{layer.weights_name.upper()} = [", *(f"    {unit!r}," for unit in layer.weights.tolist()), "]"]
@@ -178,7 +177,7 @@ def _statements(operation: Operation) -> list[str]:
             return [f"{result.name} = [", *(f"    {SPELLING.write(formula, _element)}," for formula in formulas), "]"]
         case Layer(source=source, activation=activation):
             unit = f", _{activation.name}" if activation else ""
-            return [f"{result.name} = _layer({operation.weights_name.upper()}, {source.name}{unit})"]
+            return [f"{result.name} = _affine({operation.weights_name.upper()}, {source.name}{unit})"]
         case Mean(sources=sources):
             names = ", ".join(source.name for source in sources)
             return [f"{result.name} = [sum(values) / {len(sources)} for values in zip({names})]"]
@@ -199,7 +198,7 @@ def _statements(operation: Operation) -> list[str]:
         case Union(flags=flags):
             return [f"{result.name} = [sum(set({flags.name}))]"]
         case Nearest(source=source):
-            square = f"sum(z * z for z in _layer(ellipsoid, {source.name}))"
+            square = f"sum(z * z for z in _affine(ellipsoid, {source.name}))"
             return [f"{result.name} = [math.sqrt(min({square} for ellipsoid in FAMILIAR))]"]
     assert_never(operation)
 

@@ -94,3 +94,10 @@ def test_latex_compiles_and_has_the_equation(cases, tmp_path):
     source = (tmp_path / "fit.tex").read_text(encoding="utf-8")
     assert r"\log_{10}\left(\text{Life}\right) = {a} + \frac{{b}\, \log_{2}\left({u}\right)}{{v}}" in source
     assert f"{{a}} &= {model.parameters['a']!r}" in source
+
+
+@pytest.mark.parametrize("suffix", [".py", ".c", ".m", ".f90"])
+def test_the_code_of_an_equation_has_nothing_of_a_network(suffix, cases, tmp_path):
+    model, _ = cases[2]
+    model.export(path := tmp_path / f"fit{suffix}")
+    assert re.findall(r"bias|layer", path.read_text(encoding="utf-8")) == []

@@ -83,7 +83,7 @@ def test_models_of_generated_data_are_not_ranked_on_another_table(lab, tmp_path)
     fit_curve(lab, tmp_path)
     page = page_of(lab, "Models")
     assert [row.stands_for for row in page.table.rows] == lab.runs[1:]
-    assert "Not listed: 1 model of other data." in [label.text() for label in page.about.findChildren(QLabel)][0]
+    assert "Not listed: 1 model of other data." in page.about.findChild(QLabel).text()
 
 
 def test_the_bars_of_a_category_are_in_the_order_of_its_labels():

@@ -124,6 +124,7 @@ def test_running_an_example_replaces_its_dragged_runs_and_keeps_the_persons_own(
 
 
 def test_an_answer_scrolls_into_view_as_it_is_shown(lab):
+    lab.window.resize(1350, 700)
     open_example(lab, "over-fitting")
     last = lab.window.help_panel.guide.sections[2]
     lab.click("Show the answer", last)

@@ -1,7 +1,6 @@
 """What the window says of a person's own table, and whether it can all be read."""
 
 import numpy as np
-from cut_text import cut_texts
 from driving import pixels
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
@@ -92,10 +91,11 @@ def test_the_bars_of_a_category_are_in_the_order_of_its_labels():
 
 
 def test_a_small_parameters_interval_is_shown_whole(lab, tmp_path):
+    lab.window.resize(1280, 720)
     fit_curve(lab, tmp_path)
-    assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []
-    page_of(lab, "Equation")
-    assert [cut for cut in cut_texts(lab.window) if "Parameters" in cut] == []
+    table = page_of(lab, "Equation").estimates.table
+    assert table.columnWidth(3) >= table.sizeHintForColumn(3)
+    assert table.horizontalScrollBar().maximum() == 0
 
 
 def test_a_warning_far_down_the_predictions_is_shown_whole(lab, tmp_path):

@@ -52,7 +52,8 @@ def main() -> int:
     asked, rest = parser.parse_known_args()
     if asked.test:
         extras = "test"
-        on_every_core = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+        processes = min((os.cpu_count() or 1) + 1, 4)  # The window's tests often wait, so one more fills the gaps.
+        on_every_core = [f"--numprocesses={processes}", "--dist=worksteal"]
         command = ["-m", "pytest", *(rest or on_every_core)]
     elif asked.build:
         extras = "build"

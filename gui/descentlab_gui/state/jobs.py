@@ -8,6 +8,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, Signal
 
 from descentlab.common.cancelling import Cancelled, Checkpoint
 from descentlab.common.errors import InputError
+from descentlab_gui.state.pulse import Pulse
 from descentlab_gui.widgets.guard import guarded
 
 Work = Callable[[Checkpoint], Any]
@@ -17,8 +18,11 @@ Work = Callable[[Checkpoint], Any]
 class _Task(QThread):
     produced = Signal()
 
-    def __init__(self, work: Work, deliver: Callable[[Any], object], fail: Callable[[Exception], object] | None):
+    def __init__(
+        self, work: Work, deliver: Callable[[Any], object], fail: Callable[[Exception], object] | None, pulse: Pulse
+    ) -> None:
         super().__init__()
+        self.pulse = pulse
         self.work = work
         self.deliver = deliver
         self.fail = fail
@@ -29,6 +33,7 @@ class _Task(QThread):
     def checkpoint(self) -> None:
         if self.cancelled:
             raise Cancelled
+        self.pulse.stand_aside()
 
     def run(self) -> None:
         try:
@@ -53,6 +58,7 @@ class Job(QObject):
         self._task: _Task | None = None
         self._next: _Task | None = None
         self._closed = False
+        self.pulse = Pulse(self)
 
     @property
     def busy(self) -> bool:
@@ -67,7 +73,7 @@ class Job(QObject):
         """
         self.cancel()
         if not self._closed:
-            self._next = _Task(work, deliver, fail)
+            self._next = _Task(work, deliver, fail, self.pulse)
             if self._task is None:
                 self._start_next()
 
@@ -84,12 +90,13 @@ class Job(QObject):
 
     def wait(self) -> None:
         if self._task:
+            self.pulse.stop()
             self._task.wait()
 
     def finish(self) -> None:
         """Wait for the work, and deliver its results now."""
         while self._task:
-            self._task.wait()
+            self.wait()
             QCoreApplication.sendPostedEvents(self)
 
     def _start_next(self) -> None:
@@ -98,6 +105,7 @@ class Job(QObject):
         if self._task:
             self._task.produced.connect(self._drain, Qt.ConnectionType.QueuedConnection)
             self._task.finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+            self.pulse.start()
             self._task.start()
 
     def _drain(self) -> None:
@@ -108,7 +116,7 @@ class Job(QObject):
     def _finish(self) -> None:
         task = self._task
         assert task is not None
-        task.wait()
+        self.wait()
         try:
             self._drain()
         finally:

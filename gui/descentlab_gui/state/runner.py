@@ -140,6 +140,7 @@ class Runner(QObject):
     def _checkpoint(self) -> None:
         if self._drawing:
             self._drawn.wait(FRAME_MS / 1000)
+        self.job.pulse.stand_aside()
         if self._pausing and perf_counter() > self._stop_at + _GRACE_SECONDS:
             raise Cancelled
 

@@ -56,6 +56,8 @@ def with_dial(project: Project, numbers: Sequence[int], dial: Dial, value: float
 
 def with_landscape(project: Project, landscape: Landscape) -> Project:
     """For other settings of the open function. The runs that are in sight move over to it, from the same starts."""
+    if not project.setup.source.function:
+        return project
     source = Source.of_function(landscape)
     function = source.function
     assert function is not None
@@ -68,7 +70,8 @@ def with_landscape(project: Project, landscape: Landscape) -> Project:
 
 
 def _among(project: Project, numbers: Sequence[int]) -> list[Entry]:
-    by_number = {entry.number: entry for entry in project.entries}
+    """Only runs of the open data. Until new data is ready, the sliders on show are still those of the old."""
+    by_number = {entry.number: entry for entry in project.entries if entry.source is project.setup.source}
     return [by_number[number] for number in numbers if number in by_number]
 
 

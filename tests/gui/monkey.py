@@ -487,8 +487,11 @@ class Monkey:
                 workspace.setup.recipe,
             )
             assert focus.problem.dataset.origin[0] is workspace.setup.source.table
-            until(lambda: window.training.surface.is_current, 10)
-            assert window.training.surface.drawn.scene.run.problem.dataset is focus.problem.dataset
+            if focus.problem.size > 1:
+                until(lambda: window.training.surface.is_current, 10)
+                assert window.training.surface.drawn.scene.run.problem.dataset is focus.problem.dataset
+            else:
+                assert not window.training.surface.isVisible()  # An equation with one parameter has no plane.
         view = lab.show("Model")
         if offered := view.current_model():
             assert view.shown.model is offered.model()

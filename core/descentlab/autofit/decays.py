@@ -44,7 +44,9 @@ def first_design(folds: Folds, linear: Candidate) -> Design:
     return Design(repertoire_for(folds.dataset).first, CAUTION * linear.score)
 
 
-def follow_decay(folds: Folds, start: Candidate, judge: Judge, work_left: Callable[[], float]) -> list[Candidate]:
+def follow_decay(
+    folds: Folds, start: Candidate, judge: Judge, work_left: Callable[[], float], still_helping: float = _STILL_HELPING
+) -> list[Candidate]:
     """Lower the decay while that helps; if it did harm at once, raise it. Gives the best, and the next below."""
     path = [start]
     best = start
@@ -54,7 +56,7 @@ def follow_decay(folds: Folds, start: Candidate, judge: Judge, work_left: Callab
         while helping and len(path) < _LONGEST_PATH and work_left() > 0:
             latest = judge(start.design._replace(decay=_next_decay(latest, rising)), latest.fits, WARM_EPOCHS)
             path.append(latest)
-            helping = latest.score < _STILL_HELPING * best.score
+            helping = latest.score < still_helping * best.score
             if latest.score < best.score:
                 best = latest
         if best is not start or latest.score < repertoire_for(folds.dataset).harmful * start.score:

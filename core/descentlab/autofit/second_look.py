@@ -5,6 +5,7 @@ logarithm really predicts better.
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ _LEAST_MISS = 0.15
 _MOST_ROUNDS = 3
 _SETTLED = 0.8  # Another round is needless once leaving the suspects out keeps the score above this share.
 _MOST_WORK = 0.6  # For each look.
+_STILL_HELPING = 0.97  # Smaller gains along the path of decays change no decision.
 # A link must bring the typical miss below this share. It may raise the mean error in the target's own units, which a
 # few large values decide, only by this factor or by so many standard errors.
 _WORTHWHILE = 0.85
@@ -106,9 +108,13 @@ class _Looker:
                 suspects[known, target] = suspects_among(misses, _LEAST_MISS)
             if not (suspects & ~look.ignored).any():
                 break
+            folds = self._folds(look.dataset, look.links, suspects)
             before = look.candidate
-            look = self._look(look.dataset, look.links, suspects, before)
-            if look.candidate.score > _SETTLED * before.score:
+            start = folds.judge(before.design, before.fits, WARM_EPOCHS)
+            is_settled = start.score > _SETTLED * before.score
+            candidate = start if is_settled else _along_the_path(folds, start)
+            look = _look_of(look.dataset, look.links, suspects, folds, candidate)
+            if is_settled:
                 break
         return look
 
@@ -144,30 +150,39 @@ class _Looker:
         datasets = [self._compressed or self._whole]
         if self._compressed and PLAIN in links:
             datasets.append(self._whole)
-        return min((self._look(dataset, links, ignored) for dataset in datasets), key=lambda look: look.candidate.score)
+        tried = [self._folds(dataset, links, ignored) for dataset in datasets]
+        starts = [_first_network(folds) for folds in tried]
+        dataset, folds, start = min(zip(datasets, tried, starts, strict=True), key=lambda each: each[-1].score)
+        smooth = _along_the_path(folds, start)
+        candidate, *_ = try_sharp(folds, smooth, folds.judge, partial(_work_left, folds)) or [smooth]
+        return _look_of(dataset, links, ignored, folds, candidate)
 
-    def _look(self, whole: Dataset, links: tuple[Link, ...], ignored: Mask, like: Candidate | None = None) -> _Look:
+    def _folds(self, whole: Dataset, links: tuple[Link, ...], ignored: Mask) -> Folds:
         y = whole.y.copy()
         y[whole.split.training] = np.where(ignored, np.nan, self._y)
-        dataset = replace(whole, y=y, links=links if set(links) != {PLAIN} else ())
-        folds = Folds(dataset, self._seed, self._checkpoint)
-        if like:
-            start = folds.judge(like.design, like.fits, WARM_EPOCHS)
-        else:
-            design = first_design(folds, judged_linear(folds))
-            start = folds.judge(design, folds.fresh(design), FRESH_EPOCHS)
+        return Folds(replace(whole, y=y, links=links if set(links) != {PLAIN} else ()), self._seed, self._checkpoint)
 
-        def work_left() -> float:
-            return _MOST_WORK - folds.work
 
-        candidate, *_ = follow_decay(folds, start, folds.judge, work_left)
-        if not like:
-            candidate, *_ = try_sharp(folds, candidate, folds.judge, work_left) or [candidate]
-        by_fold = np.array([candidate.network.predict(fit.weights, folds.x * fit.emphasis) for fit in candidate.fits])
-        # Where rows are so many that only some are judged, no one of the others has moved a network much.
-        predicted = by_fold.mean(axis=0)
-        predicted[folds.judged] = np.where(ignored[folds.judged], predicted[folds.judged], candidate.predicted)
-        assert isinstance(dataset.coding, Standardised | Linked)
-        scaling = dataset.coding.scaling
-        doubt = by_fold.std(axis=0) * scaling.scale
-        return _Look(whole, links, ignored, candidate, scaling.undo(predicted), doubt, np.zeros_like(ignored))
+def _first_network(folds: Folds) -> Candidate:
+    design = first_design(folds, judged_linear(folds))
+    return folds.judge(design, folds.fresh(design), FRESH_EPOCHS)
+
+
+def _work_left(folds: Folds) -> float:
+    return _MOST_WORK - folds.work
+
+
+def _along_the_path(folds: Folds, start: Candidate) -> Candidate:
+    best, *_ = follow_decay(folds, start, folds.judge, partial(_work_left, folds), _STILL_HELPING)
+    return best
+
+
+def _look_of(whole: Dataset, links: tuple[Link, ...], ignored: Mask, folds: Folds, candidate: Candidate) -> _Look:
+    by_fold = np.array([candidate.network.predict(fit.weights, folds.x * fit.emphasis) for fit in candidate.fits])
+    # Where rows are so many that only some are judged, no one of the others has moved a network much.
+    predicted = by_fold.mean(axis=0)
+    predicted[folds.judged] = np.where(ignored[folds.judged], predicted[folds.judged], candidate.predicted)
+    assert isinstance(folds.dataset.coding, Standardised | Linked)
+    scaling = folds.dataset.coding.scaling
+    doubt = by_fold.std(axis=0) * scaling.scale
+    return _Look(whole, links, ignored, candidate, scaling.undo(predicted), doubt, np.zeros_like(ignored))

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from descentlab.autofit.folds import Folds
+from descentlab.autofit.folds import Design, Folds
 from descentlab.autofit.one_descent import Effort
 from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work
 from descentlab.common.arrays import Floats
@@ -13,7 +13,6 @@ from descentlab.data.strata import stratified
 from descentlab.model.diagnostics import class_shares
 from descentlab.model.model import Member
 from descentlab.network.cross_entropy import CrossEntropy
-from descentlab.network.layout import Network
 from descentlab.optimise.methods.auto import Auto
 from descentlab.optimise.stopping import Stopping
 
@@ -92,6 +91,7 @@ class ClassFolds(Folds):
         unseen = -float(np.log(np.maximum(probabilities, 1e-300)).mean(axis=0) @ surprises)
         return seen + (unseen - seen) / len(self.judged)
 
-    def _effort(self, network: Network, rows: int, epochs: int) -> Effort:
+    def _effort(self, design: Design, rows: int, epochs: int) -> Effort:
         stopping = Stopping(max_epochs=epochs * _STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
-        return Effort(Auto(), stopping, lbfgs_work(network, rows, epochs) * _STEPS_PER_EPOCH / LBFGS_STEPS_PER_EPOCH)
+        work = lbfgs_work(self.network(design), rows, epochs) * _STEPS_PER_EPOCH / LBFGS_STEPS_PER_EPOCH
+        return Effort(Auto(), stopping, work)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.autofit.one_descent import Effort
-from descentlab.autofit.work import LBFGS_STEPS_PER_EPOCH, lbfgs_work, solving_work
+from descentlab.autofit.one_descent import Effort, effort_for_numbers
 from descentlab.common.arrays import Floats, Indices
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.threads import in_parallel
@@ -26,9 +25,6 @@ from descentlab.network.layout import Network
 from descentlab.network.losses import Loss, Squared
 from descentlab.network.missing_targets import SkippingMissing
 from descentlab.network.sweep import Block
-from descentlab.optimise.methods.auto import Auto
-from descentlab.optimise.methods.quasi_newton import Lbfgs
-from descentlab.optimise.stopping import Stopping
 
 
 class _Plan(NamedTuple):
@@ -42,10 +38,7 @@ _PLANS = (_Plan(2500, 5, 5), _Plan(8000, 6, 2), _Plan(np.inf, 7, 1))
 # More rows than these hardly change which design is best, or the weights that it ends with.
 _MOST_SEARCH_ROWS = 30_000
 _MOST_FINAL_ROWS = 100_000
-# Above this many weights, hundreds of L-BFGS steps cost less than dozens of solves.
-_MAX_SOLVED_WEIGHTS = 520
 _HEAVY = 50_000  # Rows times weights.
-_FLAT_GRADIENT = 1e-7  # On scaled data, further steps change no prediction that anyone would see.
 
 # Starting weights are normal. Each unit's sum then has about this deviation, which keeps it from saturating.
 _SUM_SPREAD = 0.9
@@ -257,8 +250,7 @@ class Folds:
 
     def price(self, design: Design, epochs: int) -> float:
         """The work of training on every fold."""
-        network = self.network(design)
-        return sum(self._effort(network, len(kept), epochs).work for kept in self.kept)
+        return sum(self._effort(design, len(kept), epochs).work for kept in self.kept)
 
     def train(self, design: Design, start: Fit, rows: Indices, epochs: int, seed: int) -> tuple[Fit, float]:
         """The fit, and the work that it took. Any thread may call it."""
@@ -268,17 +260,11 @@ class Folds:
         blocks = self.blocks(network, rows, start.emphasis)
         cost = cost_type(self.loss)(network, blocks, self.loss, design.decay, self.checkpoint)
         nudge = _NUDGE * np.random.default_rng(seed).normal(size=network.n_weights) * min(1.0, design.decay**0.5)
-        end = self._effort(network, len(rows), epochs).descend(cost, start.weights - shift + nudge, start.damping)
+        end = self._effort(design, len(rows), epochs).descend(cost, start.weights - shift + nudge, start.damping)
         return Fit(end.weights + shift, start.emphasis, end.damping), end.work
 
-    def _effort(self, network: Network, rows: int, epochs: int) -> Effort:
-        equations = min(network.n_weights, self.y.size) if self.loss.is_quadratic else network.n_weights
-        # ReLU's kinks spoil the promise of a Gauss-Newton step.
-        if network.activation != "relu" and equations <= _MAX_SOLVED_WEIGHTS:
-            stopping = Stopping(max_epochs=epochs, min_gradient=_FLAT_GRADIENT)
-            return Effort(Auto(), stopping, solving_work(network, rows, epochs))
-        stopping = Stopping(max_epochs=epochs * LBFGS_STEPS_PER_EPOCH, min_gradient=_FLAT_GRADIENT)
-        return Effort(Lbfgs(), stopping, lbfgs_work(network, rows, epochs))
+    def _effort(self, design: Design, rows: int, epochs: int) -> Effort:
+        return effort_for_numbers(self.network(design), self.loss, design.decay, rows, epochs)
 
     def _weights_of(self, rows: Indices) -> Floats | None:
         return None if self.weights is None else self.weights[rows]

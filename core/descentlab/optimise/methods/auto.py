@@ -56,10 +56,12 @@ class Auto(Optimiser):
 
     # The damping at which an earlier descent left these weights, if one did. They then need no cautious start.
     last_damping: float = 0.0
+    # A caller that needs only to come near the minimum of a well rounded cost does better with steered steps alone.
+    may_solve: bool = True
 
     def steps(self, objective: Counted, w: Floats) -> Iterator[Step]:
         problem = objective.inner
-        if isinstance(problem, Separable) and min(len(w), problem.residual_count) <= _MAX_EQUATIONS:
+        if self.may_solve and isinstance(problem, Separable) and min(len(w), problem.residual_count) <= _MAX_EQUATIONS:
             return _separable_steps(objective, problem, w, self.last_damping)
         if isinstance(problem, Steerable):
             return steered_steps(objective, problem, w)

@@ -75,3 +75,48 @@ def test_rows_that_all_start_with_a_hash_are_no_comments(tags):
     table = table_of("# exported\ntag,n\n" + "".join(f"{tag},{n}\n" for n, tag in enumerate(tags)))
     assert table["tag"].values.tolist() == tags
     assert table["n"].values.tolist() == [0, 1, 2]
+
+
+SPECTRUM = "".join(f"{400 + row / 2},{20 + row * 7 % 5}\n" for row in range(30))
+LOG = "".join(f"2024-03-14 10:{row:02},{row % 7},2.5,{row % 3},8\n" for row in range(30))
+
+
+@pytest.mark.parametrize(
+    ("text", "first_name"),
+    [
+        ("nm,Abs\nGain,4\n" + SPECTRUM, "nm"),
+        ("nm,Abs\n" + SPECTRUM + "Temperature,23.5\nChecksum,4821\n", "nm"),
+        ("nm,Abs,Ref\nScale,1,10\nOffset,0,0\n" + SPECTRUM.replace("\n", ",1\n"), "nm"),
+        ("When,a,b,c,d\nSerial,1004,1002,1003,1001\n" + LOG + "Battery,3.6,3.5,3.6,3.4\n", "When"),
+        ("Points,30\n" + SPECTRUM, "Column 1"),
+        ("Gain:,4\n" + SPECTRUM, "Column 1"),
+        ("94255,2018\n" + SPECTRUM, "Column 1"),
+    ],
+    ids=["under names", "below", "two rows", "wide", "a count", "a key", "numbers alone"],
+)
+def test_a_setting_beside_the_table_is_skipped_with_a_note(text, first_name):
+    table = table_of(text)
+    assert table.n_rows == 30
+    assert table.columns[0].name == first_name
+    assert table.notes[0].startswith("Skipped line")
+
+
+def test_a_skipped_setting_can_be_taken_back():
+    content = ("nm,Abs\nGain,4\n" + SPECTRUM).encode()
+    assert read(content, read(content).assumptions[0].undo).table["Abs"].values[0] == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\nbroken,4\n" + SPECTRUM.replace("405.0", "broken"),
+        "x,y,z\nbroken,4,1\n" + "".join(f"{row * 7 % 11},{row},2\n" for row in range(30)),
+        "x,y,z,a,b\n" + SPECTRUM.replace("\n", ",1,2,3\n").partition("\n")[2] + "control,1,2,3,4\n" * 2,
+        "399.5,9000\n" + SPECTRUM,
+        "0,21\n" + SPECTRUM,
+        "nm,25\n399.5,20\n" + SPECTRUM,
+    ],
+    ids=["such faults recur", "no order", "a level", "a peak", "a gap", "a number for a name"],
+)
+def test_an_odd_row_at_the_edge_of_a_long_table_is_kept(text):
+    assert table_of(text).n_rows == 31

@@ -18,6 +18,7 @@ _SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|(##)?\w+( \w+)? ?=)")
 # This many lines of a key and a value show that one more like them is no row of names.
 _FEWEST_SETTINGS = 3
 _LONGEST_SYMBOL = 3
+_LONGEST_FOOTER = 3
 # A header has names, units and a line or two of codes or groups.
 _MOST_HEADER_ROWS = 4
 # This many rows of data show whether they resemble a first row of numbers.
@@ -83,10 +84,15 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
     return None if header and nearest and _is_a_setting(header, above, nearest, profile.width) else header
 
 
-def opens_settings(header: Header, above: list[Row], profile: Profile) -> bool:
-    """Whether the names of two columns are one key and value in a list, which runs on with keys and numbers."""
+def are_settings(header: Header, above: list[Row], profile: Profile, n_rows: int) -> bool:
+    """Whether the names of two columns are a key and its value, alone or in a list that runs on with numbers."""
     if header.is_listed or header.units or not (profile.width == KEY_AND_VALUE and profile.starts_with_values):
         return False
+    key, *rest = (cell.strip() for cell in header.names.cells)
+    if profile.is_setting(header.names.cells) and (number := written_number("".join(rest))) and not number.unit:
+        # Any other number may name a channel or a sample. A footer may stand among the lines that were counted.
+        if key.endswith((":", "=")) or n_rows - _LONGEST_FOOTER <= number.likeliest <= n_rows:
+            return True
     pairs = [row for row in above if count_filled(row) == KEY_AND_VALUE and look_of(row.cells[0]) == "words"]
     # One or two such rows under the only line of words may be a blank and a control.
     below = [row for row in pairs if row.line > header.names.line and _is_key_and_number(row, profile)]

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
+
 from descentlab.common.errors import DataError
-from descentlab.reading.grid import Grid, Row
+from descentlab.reading.grid import Grid, Row, plain_numbers
 from descentlab.reading.notes import Notes, line_range, quoted
 from descentlab.reading.structure.footers import last_data_line, with_adjoining_records
-from descentlab.reading.structure.header import Header, are_labels, find_header, opens_settings
+from descentlab.reading.structure.header import Header, are_labels, are_settings, find_header
 from descentlab.reading.structure.lining_up import as_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
@@ -25,6 +27,9 @@ _SHORT_PREAMBLE = 2
 _ROWS_UP_TO_NAMES = 3
 # About every second line of a double-spaced file is empty. Fewer than one in three are gaps in the data.
 _LINES_PER_GAP = 3
+# The steps of a time or a sweep stay within this many usual ones, and no reading leaps by this many of its longest.
+_UNEVEN_STEP = 2
+_LEAP = 10
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
     first = next((row.line for row in head[at:] if not is_empty(row.cells)), stop + 1)
     if not options.first_line:
         first = _with_faulty_rows(first, above, header, profile, take_names=options.header_line == 0)
-        first = _below_counts(first, head, stop)
+        first = _below_details(first, head, stop, has_names=header is not None or options.header_line == 0)
     if first > stop:
         raise DataError("The file has a line of names but no rows of data.")
     last = stop
@@ -101,7 +106,8 @@ def _header(
         return Header(Row(data[0].line - 1, data[0].line - 1, list(grid.names)), is_listed=True)
     if header_line is None:
         found = find_header(_without_faulty_rows(above, data, profile), data, grid, profile)
-        return None if found and opens_settings(found, above, profile) else found
+        n_rows = stop - data[0].line + 1 if data else 0
+        return None if found and are_settings(found, above, profile, n_rows) else found
     if header_line == 0:
         return None
     named = as_names(next(grid.rows(header_line, stop)), data, grid, profile)
@@ -217,8 +223,7 @@ def _with_faulty_rows(
     rows = [row for row in above if floor < row.line < first and not is_empty(row.cells)]
     taken = []
     for row in reversed(rows):
-        has_value = header is not None and len(row.cells) == profile.width and profile.fit(row.cells).values > 0
-        if not (has_value or profile.may_be_data(row.cells)):
+        if not ((header and profile.is_record(row.cells)) or profile.may_be_data(row.cells)):
             break
         taken.append(row)
     if header is None and len(taken) == 1 and len(taken[0].cells) < profile.width:
@@ -227,8 +232,8 @@ def _with_faulty_rows(
     return taken[-1].line if taken else first
 
 
-def _below_counts(first: int, head: list[Row], stop: int) -> int:
-    """Move the start below a row that only says, for each column, how many values follow."""
+def _below_details(first: int, head: list[Row], stop: int, *, has_names: bool) -> int:
+    """Move the start below a row of numbers that describe the table, such as its size or the station's number."""
     rows = [row for row in head if row.line >= first and not is_empty(row.cells)]
     if len(rows) <= FEWEST_ROWS:
         return first
@@ -236,7 +241,21 @@ def _below_counts(first: int, head: list[Row], stop: int) -> int:
     count = stop - rows[1].line + 1
     # A table that counts down, or that starts with its largest values, goes on with no gap.
     is_set_apart = rows[1].line > rows[0].end + 1
-    return rows[1].line if is_set_apart and set(cells) == {str(count)} else first
+    are_counts = is_set_apart and set(cells) == {str(count)}
+    return rows[1].line if are_counts or (not has_names and _is_out_of_line(rows)) else first
+
+
+@np.errstate(all="ignore")
+def _is_out_of_line(rows: list[Row]) -> bool:
+    """Whether the first row is far from the next, both in a first column that steps evenly and in another."""
+    leaps = []
+    for cells in zip(*(row.cells for row in rows), strict=False):
+        first_step, *steps = np.abs(np.diff(plain_numbers(list(cells))))
+        longest = np.max(steps)
+        if not leaps and not longest <= _UNEVEN_STEP * np.median(steps):
+            return False
+        leaps.append(first_step > _LEAP * longest and (longest > 0 or not leaps))
+    return leaps[0] and any(leaps[1:])
 
 
 def _note_above(above: list[Row], header: Header | None, grid: Grid, notes: Notes) -> None:

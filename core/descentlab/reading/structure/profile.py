@@ -3,12 +3,22 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
 from descentlab.reading.grid import Row
 from descentlab.reading.limits import check_cells
-from descentlab.reading.values.cells import Look, are_padded, is_code, is_comment, is_rough_number, is_rule, look_of
+from descentlab.reading.values.cells import (
+    Look,
+    are_padded,
+    is_code,
+    is_comment,
+    is_rough_number,
+    is_rule,
+    look_of,
+    written_number,
+)
 
 _VALUES: tuple[Look, ...] = ("number", "date", "amount")
 _TAG = re.compile(r"#[\w-]+")
@@ -33,6 +43,10 @@ _VALUES_PER_STRAY = 3
 _MOST_EXTRA_WORDS = 5
 # A line such as "Height, 94" above a table fills this many cells.
 KEY_AND_VALUE = 2
+# It takes this many values in a row to show that a word at either end of them is a key, and no faulty value.
+_FEWEST_UNBROKEN = 10
+# A sweep may turn round or start again, so only this share of its steps need go the way of the step before.
+_LEAST_SHARE_IN_ORDER = 0.9
 
 
 class Fit(NamedTuple):
@@ -48,13 +62,15 @@ class Fit(NamedTuple):
 class Profile:
     """`looks` has an entry for each column of numbers or dates; `filled` counts a typical row's cells.
 
-    `padded` are the columns whose numbers, such as 01, may be codes.
+    `padded` are the columns whose numbers, such as 01, may be codes. A row that starts with a word, and fills no more
+    than `widest_setting` cells, is a setting.
     """
 
     width: int
     looks: dict[int, Look]
     filled: int
     padded: frozenset[int] = frozenset()
+    widest_setting: int = 0
 
     @classmethod
     def of(cls, sample: list[Row]) -> "Profile":
@@ -70,7 +86,7 @@ class Profile:
         found = _columns_of_values(width, typical, seen)
         whole = [cells for cells in rows if len(cells) == width]
         padded = frozenset(index for index in found if are_padded(cells[index] for cells in whole))
-        return cls(width, found, filled, padded)
+        return cls(width, found, filled, padded, _widest_setting(whole, found))
 
     @property
     def starts_with_values(self) -> bool:
@@ -102,6 +118,12 @@ class Profile:
         is_record = len(cells) == self.width and not self.starts_with_values and self.fit(cells).values > 0
         return bool(cells) and is_comment(cells[0]) and not is_record
 
+    def is_setting(self, cells: list[str]) -> bool:
+        """Whether a row has a key where the others have their first value, as "Gain, 4" has beside a spectrum."""
+        if not (self.widest_setting and cells and _is_a_key(cells[0])):
+            return False
+        return self.fit(cells).filled <= self.widest_setting
+
     def is_typical(self, cells: list[str]) -> bool:
         """Whether a row is data beyond doubt."""
         if len(cells) < self.width or any(cell.strip() for cell in cells[self.width :]) or is_empty(cells):
@@ -109,11 +131,11 @@ class Profile:
         fit = self.fit(cells)
         suits = fit.values > _VALUES_PER_STRAY * fit.strays or not self.looks
         is_mostly_filled = fit.filled > self.filled / 2
-        return suits and is_mostly_filled and not self.is_comment(cells)
+        return suits and is_mostly_filled and not (self.is_comment(cells) or self.is_setting(cells))
 
     def may_be_data(self, cells: list[str]) -> bool:
         """Whether a row could be data that has gaps or faults."""
-        if is_empty(cells) or self.is_comment(cells):
+        if is_empty(cells) or self.is_comment(cells) or self.is_setting(cells):
             return False
         fit = self.fit(cells)
         if len(cells) != self.width and self._is_shifted(cells):
@@ -141,7 +163,7 @@ class Profile:
 
     def is_record(self, cells: list[str]) -> bool:
         """Whether a row that adjoins the table belongs to it: it has the full width, and a value among its faults."""
-        if len(cells) != self.width or self.is_comment(cells):
+        if len(cells) != self.width or self.is_comment(cells) or self.is_setting(cells):
             return False
         return self.fit(cells).values > 0
 
@@ -192,6 +214,29 @@ def _columns_of_values(width: int, typical: list[list[Look]], all_rows: list[lis
         if counts[look] > counts["words"] and (all_words - _WORDS_AROUND_VALUES) / 2 <= counts[look]:
             found[index] = look
     return found
+
+
+def _widest_setting(rows: list[list[str]], looks: dict[int, Look]) -> int:
+    """Where the rows follow a time or a sweep, one without its place on that is no record, however full it is."""
+    if 0 not in looks or len(rows[0]) == 1:
+        return 0
+    starts = [cells[0] for cells in rows if any(look_of(cell) in _VALUES for cell in cells)]
+    places = [at for at, cell in enumerate(starts) if look_of(cell) == looks[0]]
+    if len(places) < _FEWEST_UNBROKEN or any(map(_is_a_key, starts[places[0] : places[-1]])):
+        return 0
+    keys = list(filter(_is_a_key, starts))
+    if len(set(keys)) < len(keys):
+        return 0  # A word that recurs is a level, as "control" is after the doses.
+    values = [number.likeliest for at in places if (number := written_number(starts[at]))]
+    rises = [later > earlier for earlier, later in pairwise(values) if later != earlier]
+    goes_on = sum(earlier == later for earlier, later in pairwise(rises))
+    is_in_order = len(rises) >= _FEWEST_UNBROKEN and goes_on >= _LEAST_SHARE_IN_ORDER * (len(rises) - 1)
+    return len(rows[0]) if looks[0] == "date" or is_in_order else KEY_AND_VALUE
+
+
+def _is_a_key(cell: str) -> bool:
+    cell = cell.strip()
+    return cell[:1].isalpha() and look_of(cell) == "words" and not (is_code(cell) or is_rough_number(cell))
 
 
 def _without_comments(rows: list[list[str]]) -> list[list[str]]:

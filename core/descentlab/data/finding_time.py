@@ -55,8 +55,8 @@ def time_candidates(table: Table, usable: list[Column]) -> list[tuple[Column, ..
     candidates = []
     for order in (("date", "clock"), ("date",), ("year", "month", "day", "clock"), ("year", "quarter")):
         chain = [parts[part] for part in (*order, "hour", "minute", "second") if part in parts]
-        # A weather file for a typical year has months and days, but no year.
-        is_typical_year = order[0] == "year" and {"month", "day"} <= parts.keys()
+        # A weather file for a typical year has days with their months or their hours, but no year.
+        is_typical_year = "day" in order and "day" in parts and bool(parts.keys() & {"month", "hour", "clock"})
         if order[0] in parts or is_typical_year:
             candidates += [chain[:length] for length in range(1, len(chain) + 1)]
     for column in usable:
@@ -82,15 +82,19 @@ def _calendar_columns(table: Table) -> dict[str, Column]:
         part = calendar_part(column, list(parts)) if column.kind != "text" else None
         if part and part not in parts:
             parts[part] = column
-    first = table.columns[0]
-    if is_unnamed(first) and are_years(first) and not parts:
-        # A file without names may start with year, month and day, which only their ranges show.
-        for column in table.columns[:-1]:
+    # A file without names may start with year, month and day, which only their ranges show, or with its station.
+    start = next((at for at, column in enumerate(table.columns[:2]) if is_unnamed(column) and are_years(column)), None)
+    if start is not None and parts.keys() <= {"clock"} and (start == 0 or _is_constant(table.columns[0])):
+        for column in table.columns[start:-1]:
             part = calendar_part(column, list(parts), by_range=True) if column.kind == "number" else None
             if part is None:
                 break
             parts[part] = column
     return parts
+
+
+def _is_constant(column: Column) -> bool:
+    return bool((column.values == column.values[0]).all())
 
 
 def _starts_with_repeats(columns: tuple[Column, ...]) -> bool:

@@ -13,7 +13,10 @@ from descentlab.common.arrays import Indices, Mask
 from descentlab.common.errors import DataError
 from descentlab.data.strays import DRIFT_IN_DAYS, JITTER, SHORTEST_MONTH_IN_DAYS, day_of_month, ways_to_thin
 from descentlab.reading.calendar import TIME_OF_DAY, calendar_days, month_named
+from descentlab.reading.notes import Notes
+from descentlab.reading.options import ReadOptions
 from descentlab.reading.table import Column
+from descentlab.reading.values.digits import with_times
 
 
 class _Part(NamedTuple):
@@ -28,7 +31,7 @@ _PARTS = {
     "year": _Part(r"years?|yr|yyyy|yy|jahr|année|año", 0, 9999),
     "quarter": _Part(r"quarter|qtr", 1, 4),
     "month": _Part(r"month|mnth|mon?|mm|monat|mois|mes", 1, 12),
-    "day": _Part(r"day|dd|dy|doy|day[ _]?of[ _]?(year|month)|tag|jour|día", 1, 366),
+    "day": _Part(r"day|dd|dy|doy|j(ul(ian)?)?[ _]?day|day[ _]?of[ _]?(year|month)|tag|jour|día", 1, 366),
     "hour": _Part(r"hour|hr|hh|stunde|heure|hora", 0, 24),
     "minute": _Part(r"minute|min|mn|mm", 0, 59),
     "second": _Part(r"second|sec|ss", 0, 60),
@@ -203,6 +206,8 @@ def joined_times(columns: Sequence[Column]) -> tuple[str, NDArray[Any]]:
         raise DataError("No column has the time role.")
     if len(columns) == 1:
         return columns[0].name, _alone(columns[0])
+    # Rows to predict come as they were written, and may be too few to show by themselves that their digits are times.
+    columns = with_times(columns, Notes(ReadOptions()), are_times=True)
     parts: dict[str, Column] = {}
     # Dates and named columns first, so that the others are judged by what is left.
     for column in sorted(columns, key=lambda column: (column.kind != "time", not calendar_part(column))):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 # The unit of a time column that has no dates. Its values fall on 1 January 1970.
 TIME_OF_DAY = "time of day"
+SECONDS_IN_A_DAY = 86_400
 _MONTH_NAMES = (
     "january janvier januar enero",
     "february février februar febrero",
@@ -32,6 +33,15 @@ _MONTHS = {
 
 def month_named(name: str) -> int | None:
     return _MONTHS.get(name.strip(" .").lower())
+
+
+def seconds_in_digits(digits: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The seconds since midnight of times that are written as HHMMSS, and NaN where there is no such time."""
+    minutes = digits // 100 % 100
+    seconds = digits // 10_000 * 3600 + minutes * 60 + digits % 100
+    return np.where(
+        (digits >= 0) & (minutes < 60) & (digits % 100 < 60) & (seconds <= SECONDS_IN_A_DAY), seconds, np.nan
+    )
 
 
 def calendar_days(year: Any, month: Any, day: Any) -> NDArray[np.datetime64]:

@@ -19,6 +19,7 @@ _DATE = re.compile(
     # In English a datum is a level, so only German's own word and its compounds count.
     r"|\w*datum( (und )?(uhr)?zeit)?|fecha( .*)?"
 )
+_SPELLED_DATE = re.compile(r"(yy|mm|dd)(?:yy)?[-/. _]?(yy|mm|dd)[-/. _]?(yy|mm|dd)")
 
 
 def words_of(name: str) -> str:
@@ -31,6 +32,13 @@ def words_of(name: str) -> str:
 def subject_of(name: str) -> str:
     """The words of a name up to the first that only qualifies them."""
     return _QUALIFIER.sub("", words_of(name))
+
+
+def order_spelled_in(name: str) -> str | None:
+    """The order of a date's parts, such as "mdy" for "Date (MM/DD/YYYY)"."""
+    found = _SPELLED_DATE.search(name.lower())
+    order = "".join(part[0] for part in found.groups()) if found else None
+    return order if order in ("dmy", "mdy", "ymd") else None
 
 
 def names_a_date(name: str) -> bool:

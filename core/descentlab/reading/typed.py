@@ -20,9 +20,9 @@ from descentlab.reading.grid import Batch
 from descentlab.reading.notes import Notes, listed, quoted
 from descentlab.reading.options import AmbiguousData
 from descentlab.reading.table import Column, Table
-from descentlab.reading.values.columns import as_dates_if_so, kind_of, without_codes
+from descentlab.reading.values.columns import kind_of, without_codes
 from descentlab.reading.values.dates import DateColumn
-from descentlab.reading.values.elapsed import with_elapsed_time
+from descentlab.reading.values.digits import with_times
 from descentlab.reading.values.identifiers import why_no_quantity
 from descentlab.reading.values.numbers import NumberColumn, choose_styles
 from descentlab.reading.values.own_marks import check_columns
@@ -130,8 +130,7 @@ def table_of(
         tick()
     if not any(len(column.values) for column in found):
         raise DataError("There is no table here: it has no rows of data.")
-    found = [as_dates_if_so(column, notes) for column in without_codes(found, "", notes)]
-    found = with_elapsed_time(found, notes)
+    found = with_times(without_codes(found, "", notes), notes)
     empty = tuple(column.name for column in found if column.missing.all())
     if len(empty) == len(found):
         raise DataError("There is no table here: every value is missing.")

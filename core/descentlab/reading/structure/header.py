@@ -89,10 +89,10 @@ def are_settings(header: Header, above: list[Row], profile: Profile, n_rows: int
     if header.is_listed or header.units or not (profile.width == KEY_AND_VALUE and profile.starts_with_values):
         return False
     key, *rest = (cell.strip() for cell in header.names.cells)
-    if profile.is_setting(header.names.cells) and (number := written_number("".join(rest))) and not number.unit:
-        # Any other number may name a channel or a sample. A footer may stand among the lines that were counted.
-        if key.endswith((":", "=")) or n_rows - _LONGEST_FOOTER <= number.likeliest <= n_rows:
-            return True
+    number = written_number("".join(rest)) if profile.is_setting(header.names.cells) else None
+    # Any other number may name a channel or a sample. A footer may stand among the lines that were counted.
+    if number and (key.endswith((":", "=")) or n_rows - _LONGEST_FOOTER <= number.likeliest <= n_rows):
+        return True
     pairs = [row for row in above if count_filled(row) == KEY_AND_VALUE and look_of(row.cells[0]) == "words"]
     # One or two such rows under the only line of words may be a blank and a control.
     below = [row for row in pairs if row.line > header.names.line and _is_key_and_number(row, profile)]

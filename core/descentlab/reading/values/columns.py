@@ -18,8 +18,8 @@ from descentlab.reading.structure.layout import Layout
 from descentlab.reading.table import Column, Kind
 from descentlab.reading.values.cells import look_of, written_bound
 from descentlab.reading.values.codes import clear_codes
-from descentlab.reading.values.dates import DateColumn, dates_in_numbers
-from descentlab.reading.values.elapsed import with_elapsed_time
+from descentlab.reading.values.dates import DateColumn
+from descentlab.reading.values.digits import with_times
 from descentlab.reading.values.identifiers import why_no_quantity
 from descentlab.reading.values.numbers import NumberColumn, choose_styles
 from descentlab.reading.values.own_marks import check_columns, clear_own_codes
@@ -104,8 +104,7 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
         lines = lines[:-1]
         last = last_row - 1
     columns = without_codes(columns, layout.preamble, notes)
-    columns = [as_dates_if_so(column, notes) for column in columns]
-    columns = with_elapsed_time(columns, notes)
+    columns = with_times(columns, notes)
     return Gathered(columns, lines, last, decimal, date_order, body.remarks)
 
 
@@ -238,16 +237,3 @@ def _ends_with_its_sum(column: Column) -> bool:
         total = np.nansum(above)
     matches = abs(total - column.values[-1]) < _SUM_TOLERANCE * abs(total)
     return bool(matches and np.count_nonzero(above) >= _FEWEST_TERMS)
-
-
-def as_dates_if_so(column: Column, notes: Notes) -> Column:
-    if column.kind != "number" or column.name in dict(notes.options.kinds):
-        return column
-    dates = dates_in_numbers(column)
-    if dates is None:
-        return column
-    at = int(column.missing.argmin())
-    example = f"{column.values[at]:.10g} is {dates.values[at].astype('M8[D]')}"
-    text = f"Read the numbers of {quoted(column.name)} as dates: {example}."
-    notes.add_about_kind(text, "Keep numbers", column.name, "number")
-    return dates

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.common.wording import counted
-from descentlab.reading.calendar import TIME_OF_DAY, calendar_days, month_named
+from descentlab.reading.calendar import TIME_OF_DAY, calendar_days, month_named, seconds_in_digits
 from descentlab.reading.column_names import names_a_date
 from descentlab.reading.grid import Batch
 from descentlab.reading.notes import Notes, quoted
@@ -33,6 +33,9 @@ _LAST_YYYYMM = 2100_12
 _FIRST_YYYYMMDD = 1000_01_01
 _FIRST_UNNAMED_YYYYMMDD = 1800_01_01
 _LAST_YYYYMMDD = 2100_12_31
+# The hour, the minute and the second may follow, with two digits each.
+_SCALES_OF_STAMPS = (100, 100**2, 100**3)
+_LATE_HOUR = 20  # A log that goes on into the next day has passed it.
 # A few ids may be valid dates by chance. More distinct ones than this, among the opening rows, hardly are.
 _MOST_DATES_BY_CHANCE = 10
 _OPENING_ROWS = 1000
@@ -227,7 +230,7 @@ def _times(parts: NDArray[Any], order: str) -> NDArray[np.datetime64]:
     elif order == "ymd":
         year, day = np.where(is_open & short, day, year), np.where(is_open & short, year, day)
     if short.any():
-        year[short] = _full_years(year[short])
+        year[short] = full_years(year[short])
     days = calendar_days(year, month, day)
     days[parts["form"] == _CLOCK] = np.datetime64(0, "D")
     days[(parts["form"] == _UNREAD) | (parts["microseconds"] < 0)] = np.datetime64("NaT", "D")
@@ -235,7 +238,7 @@ def _times(parts: NDArray[Any], order: str) -> NDArray[np.datetime64]:
     return times
 
 
-def _full_years(years: NDArray[np.int64]) -> NDArray[np.int64]:
+def full_years(years: NDArray[np.int64]) -> NDArray[np.int64]:
     """Two-digit years, in the centuries that keep them closest together."""
     seen = np.flatnonzero(np.bincount(years))
     last = int(seen[np.diff(seen, append=seen[0] + 100).argmax()])
@@ -248,9 +251,15 @@ def _is_steady(times: NDArray[np.datetime64]) -> bool:
     return len(steps) > 1 and bool(steps.max() <= steps.min() + _DAYS_OF_UNEVENNESS)
 
 
-def dates_in_numbers(column: Column) -> Column | None:
-    """Dates that were written as 20240131, as 202401 or as a spreadsheet's count of days."""
+def dates_in_numbers(column: Column, *, is_date: bool = False) -> Column | None:
+    """Dates that were written as 20240131 or 202401311330, as 202401 or as a spreadsheet's count of days.
+
+    `is_date` says that they are dates whatever their name, if they are written in full.
+    """
     values = column.values
+    for scale in _SCALES_OF_STAMPS:
+        if _FIRST_UNNAMED_YYYYMMDD <= values[0] // scale <= _LAST_YYYYMMDD:
+            return _stamps(column, scale)
     named = names_a_date(column.name)
     if not named and not _FIRST_UNNAMED_YYYYMMDD <= values[0] <= _LAST_YYYYMMDD:
         return None
@@ -266,7 +275,20 @@ def dates_in_numbers(column: Column) -> Column | None:
         values = values * 100 + 1
     elif low < _FIRST_YYYYMMDD or high > _LAST_YYYYMMDD:
         return None
-    if not named and len(np.unique(values[:_OPENING_ROWS])) <= _MOST_DATES_BY_CHANCE:
+    if not (named or is_date) and len(np.unique(values[:_OPENING_ROWS])) <= _MOST_DATES_BY_CHANCE:
         return None
     days = calendar_days(values // 10_000, values // 100 % 100, values % 100)
     return None if np.isnat(days[known]).any() else Column(column.name, "time", days.astype("M8[s]"))
+
+
+def _stamps(column: Column, scale: int) -> Column | None:
+    """Dates with a time of day in their last digits, which count up to `scale`."""
+    dates, digits = np.divmod(column.values, scale)
+    # An id may start with its date and go on with a count. Seconds since 1970 soon reach an hour that does not exist.
+    is_named = names_a_date(column.name) or "stamp" in column.name.lower()
+    is_unlike_a_count = len(np.unique(digits[:_OPENING_ROWS])) > _MOST_DATES_BY_CHANCE and np.nanmax(dates) > dates[0]
+    if not (is_named or (is_unlike_a_count and np.nanmax(digits) * 100 // scale >= _LATE_HOUR)):
+        return None
+    seconds = seconds_in_digits(digits * (_SCALES_OF_STAMPS[-1] // scale))
+    times = calendar_days(dates // 10_000, dates // 100 % 100, dates % 100) + seconds.astype("m8[s]")
+    return None if np.isnat(times[~column.missing]).any() else Column(column.name, "time", times)

@@ -14,7 +14,8 @@ from descentlab.reading.options import ReadOptions
 from descentlab.reading.structure.dittos import Dittos
 from descentlab.reading.table import Column
 from descentlab.reading.values.cells import CURRENCIES, is_mark, look_of, number_or_limit
-from descentlab.reading.values.dates import DateColumn, dates_in_numbers
+from descentlab.reading.values.dates import DateColumn
+from descentlab.reading.values.digits import with_times
 from descentlab.reading.values.elapsed import MINUTES, minutes_of
 from descentlab.reading.values.numbers import NumberColumn, Style, choose_styles, decimal_votes
 
@@ -114,4 +115,4 @@ def read_time_part(name: str, cells: list[str], writing: Writing, notes: Notes) 
     if "number" not in looks:
         return Column(name, "category", np.array([cell.strip() for cell in cells], object))
     column = Column(name, "number", read_numbers(name, cells, "", writing, notes).values)
-    return dates_in_numbers(column) or column
+    return with_times([column], Notes(writing.options), are_times=True)[0]

@@ -1,0 +1,138 @@
+"""Dates and times of day that a logger writes as bare digits, such as 240131 and 1330.
+
+Many other numbers would pass for these, so a name or the way in which they run on must bear the reading out.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.common.arrays import Floats
+from descentlab.reading.calendar import SECONDS_IN_A_DAY, TIME_OF_DAY, calendar_days, seconds_in_digits
+from descentlab.reading.column_names import names_a_date, order_spelled_in, words_of
+from descentlab.reading.notes import Notes, quoted
+from descentlab.reading.table import Column
+from descentlab.reading.values.dates import dates_in_numbers, full_years
+from descentlab.reading.values.elapsed import with_elapsed_time
+
+# A clock may be named after its zone alone, as in "MST".
+_CLOCK = re.compile(r"(.* )?(time|hour|hr|(uhr)?zeit|heure|hora|utc|gmt)( .*)?|[a-z]{1,2}[sd]t")
+_NAMELESS = re.compile(r"Column \d+")
+_SPELLED_CLOCK = re.compile(r"hh?_?mm(?P<seconds>_?ss)?\b|\bhr_?mn\b", re.IGNORECASE)
+_DURATION = re.compile(r"\b(m?s|secs?|seconds|min(ute)?s?|h|hours|elapsed)\b", re.IGNORECASE)
+_LAST_HHMM = 24_00
+_LAST_SIX_DIGIT_DATE = 99_12_31
+_LAST_DAY_OF_A_YEAR = 366
+_OPENING_ROWS = 5000
+# A logger may miss some of its steps.
+_LEAST_SHARE_OF_EVEN_STEPS = 0.8
+# So many different numbers hardly all end in 00 to 59 by chance.
+_MOST_MINUTES_BY_CHANCE = 12
+
+
+def with_times(columns: Sequence[Column], notes: Notes, *, are_times: bool = False) -> list[Column]:
+    """The columns, with dates and times in place of the numbers that stand for them.
+
+    `are_times` says that the columns are known to give the time together.
+    """
+    found = list(columns)
+    kinds = dict(notes.options.kinds)
+    free = [at for at, column in enumerate(columns) if column.kind == "number" and column.name not in kinds]
+    clocks = {at: clock for at in free if (clock := _clock(columns[at], is_sure=are_times and at > 0))}
+    for at in free:
+        column = columns[at]
+        # Without a name, a sweep that starts again after 2400 would pass for a clock.
+        may_be_clock = are_times or not _NAMELESS.fullmatch(column.name) or (at > 0 and _holds_days(found[at - 1]))
+        times = clocks.get(at) if may_be_clock else None
+        has_clock = at + 1 in clocks or any(after.unit == TIME_OF_DAY for after in columns[at + 1 : at + 2])
+        if times := times or _dates(column, notes, has_clock=has_clock):
+            found[at] = _noted(column, times, notes)
+    return found if clocks or are_times else with_elapsed_time(found, notes)
+
+
+def _noted(column: Column, times: Column, notes: Notes) -> Column:
+    at = int(column.missing.argmin())
+    day, _, time = str(times.values[at]).partition("T")
+    what, example = ("times of day", time) if times.unit == TIME_OF_DAY else ("dates", day)
+    text = f"Read the numbers of {quoted(column.name)} as {what}: {column.values[at]:.14g} is {example}."
+    notes.add_about_kind(text, "Keep numbers", column.name, "number")
+    return times
+
+
+def _holds_days(column: Column) -> bool:
+    if column.kind != "number":
+        return column.kind == "time" and column.unit != TIME_OF_DAY
+    days = column.values[:_OPENING_ROWS]
+    are_days = ((days >= 1) & (days <= _LAST_DAY_OF_A_YEAR) & (days % 1 == 0)).all()
+    return bool(are_days and (np.diff(days) == 0).sum() >= _LEAST_SHARE_OF_EVEN_STEPS * (len(days) - 1))
+
+
+def _clock(column: Column, *, is_sure: bool) -> Column | None:
+    """The times of day that are written as HHMM or HHMMSS."""
+    spelled = _SPELLED_CLOCK.search(f"{column.name} {column.unit}")
+    is_named = _CLOCK.fullmatch(words_of(column.name)) and not _DURATION.search(f"{column.name} {column.unit}")
+    if not (spelled or is_named or _NAMELESS.fullmatch(column.name)):
+        return None
+    opening = column.values[:_OPENING_ROWS]
+    opening = opening[~np.isnan(opening)]
+    if np.isnan(seconds_in_digits(opening)).any() or not (highest := np.fmax.reduce(column.values)) >= 0:
+        return None
+    has_seconds = highest > _LAST_HHMM or bool(spelled and spelled["seconds"])
+    if not has_seconds and (opening % 1).any():
+        return None
+    scale = 1 if has_seconds else 100
+    # Numbers of two digits are hours or minutes.
+    if not (spelled or (highest >= 100 and (is_sure or _runs_as_a_clock(opening * scale)))):
+        return None
+    seconds = seconds_in_digits(column.values * scale)
+    if (np.isnan(seconds) & ~column.missing).any():
+        return None
+    unit, ticks = ("ms", 1000) if (seconds % 1 > 0).any() else ("s", 1)
+    return Column(column.name, "time", np.round(seconds * ticks).astype(f"M8[{unit}]"), TIME_OF_DAY)
+
+
+def _runs_as_a_clock(digits: Floats) -> bool:
+    """Whether it steps evenly across an hour or midnight, where the bare number leaps, or else shuns minute 60."""
+    steps = np.round(np.diff(seconds_in_digits(digits)) % SECONDS_IN_A_DAY, 3)
+    if len(np.unique(digits)) <= _MOST_MINUTES_BY_CHANCE or np.isnan(steps).any():
+        return False
+    is_even = steps == np.median(steps)
+    if is_even.mean() >= _LEAST_SHARE_OF_EVEN_STEPS:
+        return len(np.unique(np.round(np.diff(digits)[is_even], 3))) > 1
+    runs_on = (steps < SECONDS_IN_A_DAY / 2).mean() >= _LEAST_SHARE_OF_EVEN_STEPS
+    hours, minutes = np.divmod(digits // 100, 100)
+    return bool(runs_on and np.ptp(hours) and len(np.unique(minutes[hours > 0])) > _MOST_MINUTES_BY_CHANCE)
+
+
+def _dates(column: Column, notes: Notes, *, has_clock: bool) -> Column | None:
+    """Six digits may also be a year and a month, and five a spreadsheet's count of days, but not before a clock."""
+    order = order_spelled_in(column.name)
+    is_named = names_a_date(column.name)
+    if order or (has_clock and (is_named or _NAMELESS.fullmatch(column.name))):
+        dates = _six_digit_dates(column, notes.options.date_order or order)
+        return dates or dates_in_numbers(column, is_date=has_clock)
+    if (dates := dates_in_numbers(column)) or not is_named:
+        return dates
+    return _six_digit_dates(column, notes.options.date_order)
+
+
+def _six_digit_dates(column: Column, order: str | None) -> Column | None:
+    """With no `order` given, it is the one in which the dates lie closest together, and year first among equals."""
+    written, places = np.unique(column.values[~column.missing], return_inverse=True)
+    if not (len(written) and written[0] > _LAST_DAY_OF_A_YEAR and written[-1] <= _LAST_SIX_DIGIT_DATE):
+        return None
+    readings = [_days_in_order(written, each) for each in ([order] if order else ("ymd", "dmy", "mdy"))]
+    valid = [days for days in readings if not np.isnat(days).any()]
+    if not valid or (written % 1).any():
+        return None
+    dates = np.full(len(column.values), np.datetime64("NaT", "s"))
+    dates[~column.missing] = min(valid, key=np.ptp)[places]
+    return Column(column.name, "time", dates)
+
+
+def _days_in_order(written: Floats, order: str) -> NDArray[np.datetime64]:
+    digits = written.astype(np.int64)
+    parts = dict(zip(order, (digits // 10_000, digits // 100 % 100, digits % 100), strict=True))
+    return calendar_days(full_years(parts["y"]), parts["m"], parts["d"])

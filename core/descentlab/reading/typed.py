@@ -187,7 +187,7 @@ def _from_cells(name: str, cells: list[str], lines: Sequence[int], notes: Notes)
     if kind == "time":
         dates = DateColumn(missing)
         dates.add(batch, 0)
-        if column := dates.column(name, notes, None, forced=forced is not None):
+        if column := dates.column(name, notes, None, forced=forced is not None, is_log=dates.tells_the_time()):
             return column
     words = WordColumn()
     words.add(batch, 0)

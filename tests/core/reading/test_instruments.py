@@ -217,7 +217,12 @@ def test_a_stopwatch_is_read_as_minutes_also_to_predict():
 
 
 @pytest.mark.parametrize(
-    ("cell", "time"), [("20240613:0910", "2024-06-13T09:10"), ("6/13/2024 09:10:05:250", "2024-06-13T09:10:05.25")]
+    ("cell", "time"),
+    [
+        ("20240613:0910", "2024-06-13T09:10"),
+        ("2024-06-13T09:10:00.0/2024-06-13T09:11:00.0", "2024-06-13T09:10"),
+        ("6/13/2024 09:10:05:250", "2024-06-13T09:10:05.25"),
+    ],
 )
 def test_a_loggers_dates(cell, time):
     assert table_in("When,y\n" + rows(cell + ",{y}"))["When"].values[0] == np.datetime64(time)
@@ -226,3 +231,14 @@ def test_a_loggers_dates(cell, time):
 def test_a_time_that_is_written_with_hyphens():
     times = table_in("When,a\n" + rows("2024-06-13-09-{n:02}-30,{x}"))["When"].values
     assert_array_equal(times, np.datetime64("2024-06-13T09:00:30") + np.arange(12).astype("m8[m]"))
+
+
+@pytest.mark.parametrize(("names", "between"), [("When", " "), ("Date,Time", ",")])
+@pytest.mark.parametrize(("second_day", "first"), [("10/01/2016", "2016-01-09"), ("09/02/2016", "2016-09-01")])
+def test_a_log_that_passes_midnight_shows_the_order_of_its_dates(names, between, second_day, first):
+    lines = [f"{day}{between}{hour}:00,1\n" for day in ("09/01/2016", second_day) for hour in range(24)]
+    assert table_in(f"{names},a\n" + "".join(lines)).columns[0].values[0] == np.datetime64(first)
+
+
+def test_a_name_may_spell_the_order_of_its_dates():
+    assert table_in("Day (MM/DD/YYYY)\n01/02/2024\n05/03/2024\n").columns[0].values[0] == np.datetime64("2024-01-02")

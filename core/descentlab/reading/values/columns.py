@@ -199,6 +199,7 @@ def _dates(gatherers: dict[str, Gatherer], notes: Notes) -> tuple[dict[str, Colu
     """The date columns, and their order if they share one. One column may settle it for the others."""
     forced = dict(notes.options.kinds)
     waiting = [(name, each) for name, each in gatherers.items() if isinstance(each, DateColumn)]
+    is_log = any(gatherer.tells_the_time() for _, gatherer in waiting)
     found: dict[str, Column] = {}
     orders: set[str] = set()
     for is_last_chance in (False, True):
@@ -206,7 +207,7 @@ def _dates(gatherers: dict[str, Gatherer], notes: Notes) -> tuple[dict[str, Colu
         waiting = []
         for name, gatherer in tried:
             try:
-                column = gatherer.column(name, notes, min(orders, default=None), forced=name in forced)
+                column = gatherer.column(name, notes, min(orders, default=None), forced=name in forced, is_log=is_log)
             except AmbiguousData:
                 if is_last_chance:
                     raise

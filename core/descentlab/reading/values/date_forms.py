@@ -22,6 +22,8 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
 _FORMS = (
     rf"{_YEAR}(?P<mark>[-/.]){_MONTH}(?P=mark){_DAY}{_CLOCK}",
     rf"{_YEAR}-(?P<month>99)-(?P<day>99)[-t_ ](?P<hour>99)-(?P<minute>99)-{_SECONDS}",
+    # An interval of ISO 8601 is read as its start.
+    rf"{_YEAR}-(?P<month>99)-(?P<day>99){_CLOCK}/9999-99-99[t9:.z+-]*",
     # Which of `lead` and `middle` is the day is settled for the column as a whole.
     rf"{_WEEKDAY}(?P<lead>99?)(?P<mark>[-/.]) ?(?P<middle>99?)(?P=mark) ?{_ANY_YEAR}{_CLOCK}",
     rf"{_WEEKDAY}{_DAY}[-/. ]*{_NAME}[-/, ]*{_ANY_YEAR}{_CLOCK}",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from descentlab.common.wording import counted
 from descentlab.reading.calendar import TIME_OF_DAY, calendar_days, month_named, seconds_in_digits
-from descentlab.reading.column_names import names_a_date
+from descentlab.reading.column_names import names_a_date, order_spelled_in
 from descentlab.reading.grid import Batch
 from descentlab.reading.notes import Notes, quoted
 from descentlab.reading.table import Column
@@ -21,6 +21,7 @@ _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _LATEST_YEAR = 2039
 # A column stays one of dates if it has this many for each unreadable cell. One such cell is always allowed.
 _DATES_PER_FAULT = 4
+_DAY = np.timedelta64(1, "D")
 # Monthly steps run from 28 to 31 days.
 _DAYS_OF_UNEVENNESS = 3
 # A spreadsheet counts days from its epoch. These counts are the years 1927 to 2119.
@@ -98,14 +99,22 @@ class DateColumn:
             self._unreadable += 1
             self._first_unreadable = self._first_unreadable or f", such as {quoted(cell)} on line {line}"
 
-    def column(self, name: str, notes: Notes, order_elsewhere: str | None, *, forced: bool) -> Column | None:
+    def tells_the_time(self) -> bool:
+        """Whether its cells have many different times of day, as a log's have."""
+        return any(len(np.unique(parts["microseconds"])) > _MOST_DATES_BY_CHANCE for parts in self._parts[:1])
+
+    def column(
+        self, name: str, notes: Notes, order_elsewhere: str | None, *, forced: bool, is_log: bool
+    ) -> Column | None:
         """The column, or None if too few of its cells turn out to be dates."""
         parts = np.concatenate(self._parts)
         self._read_dotted_clock(parts)
         is_open = parts["form"] == _OPEN_ORDER
         if is_open.any():
             chosen = notes.options.date_order
-            self.order = chosen or self._settle(parts[is_open], name, notes, order_elsewhere, forced=forced)
+            self.order = chosen or self._settle(
+                parts[is_open], name, notes, order_elsewhere, forced=forced, is_log=is_log
+            )
         times = _times(parts, self.order or "dmy")
         read = ~np.isnat(times)
         unreadable = self._unreadable + np.count_nonzero(parts["form"]) - np.count_nonzero(read)
@@ -139,11 +148,15 @@ class DateColumn:
             clock["microseconds"] = ((hour * 60 + minute) * 60 + second) * 1_000_000
             parts[is_open] = clock
 
-    def _settle(self, parts: NDArray[Any], name: str, notes: Notes, elsewhere: str | None, *, forced: bool) -> str:
+    def _settle(
+        self, parts: NDArray[Any], name: str, notes: Notes, elsewhere: str | None, *, forced: bool, is_log: bool
+    ) -> str:
         """The order of dates such as 01/02/03. Raises AmbiguousData if nothing tells it."""
         # Of a long log, the rows at which the date changes say all there is to know.
         parts["microseconds"] = 0
+        n_rows = len(parts)
         parts = parts[np.append(True, parts[1:] != parts[:-1])]
+        is_log = is_log and n_rows > _MOST_DATES_BY_CHANCE * len(parts)
         orders = list(_ORDERS) if parts["short_year"].all() else ["dmy", "mdy"]
         readings = {order: _times(parts, order) for order in orders}
         valid = {order: ~np.isnat(times) for order, times in readings.items()}
@@ -155,7 +168,15 @@ class DateColumn:
         else:
             if all(np.array_equal(readings[order], readings[best[0]], equal_nan=True) for order in best):
                 return best[0]
-            steady = [order for order in best if _is_steady(readings[order])]
+            if (spelled := order_spelled_in(name)) in best:
+                return spelled
+            # Past midnight, a log goes on with the next day, and not with the next month.
+            daily = [
+                order
+                for order in best
+                if is_log and len(parts) > 1 and (np.abs(np.diff(readings[order])) == _DAY).all()
+            ]
+            steady = daily or [order for order in best if _is_steady(readings[order])]
             likely = steady if len(steady) == 1 else [order for order in best if order != "ymd"]
             if len(likely) > 1:
                 # Those who write 31.01.2024 put the day first.

@@ -87,7 +87,7 @@ def read_times(name: str, cells: list[str], writing: Writing, notes: Notes) -> C
     gatherer = DateColumn(writing.options.missing_words(name))
     gatherer.add(Batch(range(1, len(cells) + 1), [cells]), 0)
     own = Notes(writing.options)
-    column = gatherer.column(name, own, None, forced=True)
+    column = gatherer.column(name, own, None, forced=True, is_log=gatherer.tells_the_time())
     assert column is not None, "a column that is forced to be dates is never refused"
     notes.assumptions += [note for note in own.assumptions if note.undo_label != "Read as text"]
     return column

@@ -10,7 +10,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.data.finding_time import is_named_as_time
-from descentlab.data.series_signs import SAMPLE
+from descentlab.data.series_signs import SAMPLE, sampled
 from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column, Table
 
@@ -25,7 +25,12 @@ _STATE = re.compile(
     r"(.* )?(status|flags?|qc|range|segment|alarm|overload|checksum|crc|error code|cd|changes|inc)"
     r"|(step|cycle) (index|no|nr|number)|ie ?range|range .*|error|step|mode|over|ox red"
 )
-_BATTERY = re.compile(r"(v ?)?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|bv|rssi")
+# These may also name a result. They are bookkeeping only where nearly every row says the same.
+_MAYBE_STATE = re.compile(r"(data |signal )?(quality|qual|qf|qa|state|valid|validity|err|ok)( code)?")
+_LEAST_SHARE_OF_USUAL_STATE = 0.8
+_BATTERY = re.compile(
+    r"(v ?|logger |\w+\d )?bat(t|tery)? ?(v|mv|volts?|voltage|level|pct|percent)?( (min|avg|max))?|bv|rssi"
+)
 _LOGGERS_OWN_WARMTH = re.compile(r"(p|panel|logger|internal) ?temp(erature)?( .*)?")
 _SET_POINT = re.compile(r"(.* )?(set ?point|sp|sollwert)( .*)?")
 _UNCERTAINTY = re.compile(r"(.* )?(esd|sigma|std err|std dev|stdev|stderr|uncertainty)")
@@ -96,8 +101,17 @@ def is_state(column: Column) -> bool:
     if _PART_OF_A_CLOCK.fullmatch(name):
         return True
     if not _STATE.fullmatch(name):
-        return False
+        return bool(_MAYBE_STATE.fullmatch(name)) and is_mostly_one_value(column)
     return column.kind == "category" or len(np.unique(column.values[:SAMPLE])) <= _MOST_STATES
+
+
+def is_mostly_one_value(column: Column) -> bool:
+    """Whether it has a few words or whole numbers, and one of them in nearly every row."""
+    some = sampled(column)
+    values, counts = np.unique(some.values[~some.missing], return_counts=True)
+    if not 0 < len(values) <= _MOST_STATES or (column.kind == "number" and (values % 1).any()):
+        return False
+    return bool(counts.max() >= _LEAST_SHARE_OF_USUAL_STATE * counts.sum())
 
 
 def is_loggers_health(column: Column) -> bool:
@@ -117,4 +131,5 @@ def rates_a_value(column: Column, columns: list[Column]) -> bool:
 
 
 def is_uncertainty(column: Column) -> bool:
-    return _UNCERTAINTY.fullmatch(words_of(column.name)) is not None
+    in_brackets = re.findall(r"\((.*?)\)", column.name)
+    return any(_UNCERTAINTY.fullmatch(words_of(part)) for part in (column.name, *in_brackets))

@@ -4,11 +4,20 @@ import re
 
 import numpy as np
 
-from descentlab.data.bookkeeping import is_clock, is_set_point, is_state, steps_of, ticks
+from descentlab.data.bookkeeping import (
+    is_clock,
+    is_mostly_one_value,
+    is_set_point,
+    is_state,
+    is_uncertainty,
+    moves_evenly,
+    steps_of,
+    ticks,
+)
 from descentlab.data.class_signs import ends_with_classes, is_named_as_classes, is_named_as_outcome
 from descentlab.data.experiments import is_smooth_in_rows
 from descentlab.data.months import is_unnamed
-from descentlab.data.series_signs import SHORTEST_SERIES, in_time_order, sampled
+from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, correlation, in_time_order, sampled
 from descentlab.data.time_axis import TimeAxis
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
@@ -22,6 +31,7 @@ _NUMERIC_TARGETS = (
 )
 # One empty cell at the end may be a gap like any other.
 _FEWEST_FUTURE_ROWS = 2
+_CLEAR_OF_CHANCE = 3.0  # In standard errors of a correlation.
 
 
 def awaited_column(measures: list[Column], axis: TimeAxis) -> Column | None:
@@ -45,13 +55,50 @@ def awaited_column(measures: list[Column], axis: TimeAxis) -> Column | None:
 def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
     """No clock is a target, nor a log's status or set-point. In separate records, a status may be the class."""
     numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
-    is_log = is_timed and (len(measures[0].values) < SHORTEST_SERIES or any(map(is_smooth_in_rows, numbers)))
-    # Without a name, a clock shows only by rising evenly beside the time.
-    clocks = [column for column in measures if is_clock(column) or (is_timed and _rises_unnamed(column))]
+    # Without a time, the rows may still follow a depth or the like, which then leads.
+    is_long = len(measures[0].values) >= SHORTEST_SERIES
+    is_led = not is_timed and is_long and len(numbers) > 1 and numbers[0] is measures[0] and _is_a_scale(numbers[0])
+    readings = numbers[1:] if is_led else numbers
+    is_log = (is_timed and not is_long) or ((is_timed or is_led) and any(map(is_smooth_in_rows, readings)))
+    # Without a name, a clock shows only by rising evenly, beside the time or after columns that have names.
+    has_names = sum(not is_unnamed(column) for column in numbers) > 1
+    clocks = [column for column in measures if is_clock(column) or ((is_timed or has_names) and _rises_unnamed(column))]
     clocks = [column for column in clocks if ticks(column)]
-    given = [column for column in measures if is_log and (is_state(column) or is_set_point(column))]
-    possible = [column for column in measures if column not in clocks + given]
+    given = (
+        [column for column in measures if is_set_point(column) or is_uncertainty(column)] if is_timed and is_log else []
+    )
+    flags = [column for column in measures if (is_timed or is_log) and _is_a_flag(column, measures, is_log=is_log)]
+    possible = [column for column in measures if column not in clocks + given + flags]
     return possible if any(column.kind == "number" for column in possible) else measures
+
+
+def _is_a_scale(column: Column) -> bool:
+    return bool((steps_of(column) > 0).all()) and moves_evenly(column.values[:SAMPLE])
+
+
+def _is_a_flag(column: Column, measures: list[Column], *, is_log: bool) -> bool:
+    """It takes two of three signs: the name of a status, a log, and rare values that no measurement explains."""
+    is_named = is_state(column)
+    if is_named == is_log:
+        return is_named
+    if column is not measures[-1] or not is_mostly_one_value(column):
+        return False
+    is_named_as_result = not is_named and (
+        named_targets([column], []) or (column.kind == "category" and is_named_as_classes(column))
+    )
+    return not (is_named_as_result or any(_explains(other, column) for other in measures[:-1]))
+
+
+def _explains(measure: Column, flag: Column) -> bool:
+    """Whether the flag's rare values come with high, low or extreme values. Words may always explain it."""
+    if measure.kind != "number":
+        return True
+    flag = sampled(flag)
+    states, counts = np.unique(flag.values[~flag.missing], return_counts=True)
+    is_rare = np.where(flag.missing, np.nan, flag.values != states[counts.argmax()])
+    values = sampled(measure).values
+    strongest = max(abs(correlation(own, is_rare)) for own in (values, np.abs(values - np.nanmedian(values))))
+    return bool(strongest * len(values) ** 0.5 > _CLEAR_OF_CHANCE)
 
 
 def _rises_unnamed(column: Column) -> bool:

@@ -25,6 +25,7 @@ _FEWEST_NAMES = 2
 _LINES_UP_TO_GAP = 3
 # A second table up to this share of the first is taken for an appendix. Of a larger one, the user is asked.
 _LARGEST_APPENDIX = 0.25
+_MOST_SHORT_ROWS = 0.2  # As a share of the lines.
 _LINES_THAT_SHOW_A_TABLE = FEWEST_ROWS + 4  # With room for a title, the names and units.
 
 
@@ -213,7 +214,14 @@ class Body:
             {"Leave such rows out": {"uneven_rows": "skip"}, "Fill from the left": {"uneven_rows": "fill"}},
         )
 
+    def _ask_if_ragged(self) -> None:
+        """Names show that a short row lacks its last values. Without them, many short rows may be no table at all."""
+        are_many = len(self._uneven) >= max(FEWEST_ROWS, _MOST_SHORT_ROWS * self._layout.n_lines)
+        if are_many and self._layout.header is None and self._options.uneven_rows is None:
+            raise self._about_length(next(self._grid.rows(self._uneven[0], self.last)))
+
     def report(self) -> None:
+        self._ask_if_ragged()
         notes = self._notes
         if remarks := sorted(line for line in self.remarks if line <= self.last):
             first = quoted(self._grid.text(remarks[0]))

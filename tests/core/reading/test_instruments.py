@@ -89,6 +89,13 @@ FILES = {
     "results above": ("Ra,9.5\nRb,7.5\nRf,8.5\nRg,9.5\nFlux,2.6\n" + rows("{x}nm,{y}"), "Column 1", "Column 2"),
     "numbers last in a list": ("Mode,a\nBy,b\nPoints,12\nRate,100\n" + rows("{x},{y}"), "Column 1", "Column 2"),
     "details of the run": ("Path,File,By,Lot\nout,one,Ann,ten\nTrace: 4%\n" + rows("{x},{y}"), "Column 1", "Column 2"),
+    "two tabs between values": ("a\tb\tc\n" + rows("{x}\t\t{y}\t\t{z}"), "a", "b", "c"),
+    "complex in brackets": ("#f\tS\n" + rows(" ({x}+0.0j)  ({y}{z}j)"), "f real", "S real", "S imaginary"),
+    "a title over two columns": ("Block one (first run)\n" + rows("{x},{y}"), "Column 1", "Column 2"),
+    "numbered comments": ("# 1 t\n# 2 a b\n# 3 c\n\n# 1-D scan\n" + rows("{x} {y} {z}"), "t", "a b", "c"),
+    "two numbered remarks": ("# 1. It was dried\n# 2. It was weighed\n" + rows("{x} {y}"), "Column 1", "Column 2"),
+    "labels of values": ("# valuelabels: u v w\n# Begin: Data Text Block\n" + rows("{x} {y} {z}"), "u", "v", "w"),
+    "a falling scale": (",9.5,8.5,7.5,6.5,5.5,4.5\n" + rows("{n},{x},{y},{z},1,1,1"), "9.5", "8.5", "7.5"),
     "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),
 }
 
@@ -242,3 +249,10 @@ def test_a_log_that_passes_midnight_shows_the_order_of_its_dates(names, between,
 
 def test_a_name_may_spell_the_order_of_its_dates():
     assert table_in("Day (MM/DD/YYYY)\n01/02/2024\n05/03/2024\n").columns[0].values[0] == np.datetime64("2024-01-02")
+
+
+def test_many_short_rows_without_names_are_asked_about():
+    text = rows("{n},{x}\n{x},{y},{z},1\n{y},{z},{x},2")
+    with pytest.raises(dl.AmbiguousData, match="Line 4 has 2 values for 4 columns"):
+        table_in(text)
+    assert table_in(text, uneven_rows="skip").n_rows == 24

@@ -14,7 +14,7 @@ from descentlab.reading.values.cells import is_comment, look_of, written_number
 
 # A line such as [Data] or ***End of header*** parts the settings from the table.
 _MARKER = re.compile(r"\[[^\[\]]{4,}\]|[-*>=]{2,}.*\w.*[-*<=]{2,}")
-_SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|(##)?\w+( \w+)? ?=)")
+_SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|# ?\w+: |(##)?\w+( \w+)? ?=)")
 # This many lines of a key and a value show that one more like them is no row of names.
 _FEWEST_SETTINGS = 3
 _LONGEST_SYMBOL = 3
@@ -28,6 +28,8 @@ _FIRST_YEAR = 1800
 _LAST_YEAR = 2100
 # Two numbers may rise and look like years by chance, unless a column of words such as "Country" stands beside them.
 _FEWEST_YEARS_ALONE = 3
+# Fewer numbers may be in order by chance.
+_FEWEST_IN_A_SCALE = 6
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,8 @@ def _header_in_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
     in_order = reversed(candidates) if units or not uncommented or profile.filled <= KEY_AND_VALUE else candidates
     # The fullest row has the names. Among equals, it is the one with the fewest values, and then the first in order.
     names = max(in_order, key=lambda row: _fitness_as_names(row, profile))
+    if _is_a_title(names, profile.width):
+        return None
     groups = _row_of_groups(block, names)
     if names is not block[-1] and not (units or groups) and _ends_the_names(block[block.index(names) + 1 :], names):
         return Header(names, endings=block[-1])
@@ -257,7 +261,13 @@ def are_labels(cells: list[str], data: list[Row], profile: Profile) -> bool:
     """Whether the numbers in a first row name the columns, as years or 0, 1, 2 do."""
     labels = _numbers(cells, profile)
     rows_below = [_numbers(row.cells, profile) for row in data[:_ROWS_COMPARED]]
-    if not labels or not rows_below or any(later <= earlier for earlier, later in pairwise(labels)):
+    if not labels or not rows_below:
+        return False
+    directions = {(later > earlier) - (later < earlier) for earlier, later in pairwise(labels)}
+    has_corner = not cells[0].strip() and all(row.cells[0].strip() for row in data)
+    if has_corner and len(labels) >= _FEWEST_IN_A_SCALE and directions in ({1}, {-1}):
+        return True  # Such as the wavelengths over a spectrum in each row.
+    if directions - {1}:
         return False
     if profile.fit(cells).strays:
         # A word leads rising numbers, as in "nm, 400, 410" over spectra.

@@ -32,13 +32,8 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
     if not cells:
         return row
     commented = is_comment(cells[0])
-    if (
-        grid.separator == "tab"
-        and len(cells) > count_filled(row) == profile.filled == profile.width
-        and cells[0].strip()
-    ):
-        # Further tabs only line the names up with the values.
-        cells = [cell for cell in cells if cell.strip()]
+    if grid.separator == "tab" and len(cells) != profile.width and cells[0].strip():
+        cells = _over_filled_columns(cells, data, profile.width)
     if grid.separator == "spaces":
         cells = _spaced_names(row, data, grid, profile)
     elif grid.separator and len(cells) == 1 < profile.filled and _ALIGNED_NAMES.fullmatch(cells[0].strip()):
@@ -67,6 +62,16 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
         elif grid.separator == "spaces" and not are_units(cells):
             cells = []
     return row._replace(cells=cells)
+
+
+def _over_filled_columns(cells: list[str], data: list[Row], width: int) -> list[str]:
+    """Further tabs, among the names or among the values, may only line the two up."""
+    names = [cell for cell in cells if cell.strip()]
+    places = sorted({at for row in data for at, cell in enumerate(row.cells[:width]) if cell.strip()})
+    if len(names) != len(places) or all(at < len(cells) and cells[at].strip() for at in places):
+        return cells
+    placed = dict(zip(places, names, strict=True))
+    return [placed.get(at, "") for at in range(width)]
 
 
 def _are_row_labels(labels: list[str], *, are_words: bool) -> bool:

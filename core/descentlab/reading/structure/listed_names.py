@@ -9,13 +9,18 @@ _QUOTED = re.compile(r'"([^"]+)"')
 # `VARIABLES = "X", "Y"` or `(labels "X" "Y")`, which may go on in lines that hold only further names.
 _ONLY_QUOTED = re.compile(r'\s*(?:"[^"]+"[\s,]*)+')
 _STARTS_A_LIST = re.compile(r'\W*(\w+\s*[=:]?\s*)?(?:"[^"]+"[\s,]*)+\)?\s*')
-_BARE_LIST = re.compile(r"\W*(?:(?i:variables|columns|fields) *[=:]\s*|FIELDS )(?P<names>[^\"]+)")
+_BARE_LIST = re.compile(
+    r"\W*(?:(?i:variables|columns|fields|(?:value|column) ?(?:labels|names)) *[=:]\s*|FIELDS )(?P<names>[^\"]+)"
+)
 # `Sig2 Temperature`, `# Column 2: Temperature` or `@ s1 legend "Temperature"`.
 _NUMBERED = re.compile(
     r"\W*(?P<key>sig(?:nal)?|col(?:umn)?|ch(?:annel)?|field|name|var(?:iable)?|s(?=\d+ legend))[ _]?(?P<place>\d{1,3})"
     r"(?: legend)?[\s:=,;-]+(?P<name>.*[^\W\d].*)",
     re.IGNORECASE,
 )
+# `# 2. Temperature`. Without a key, two such lines may well be remarks.
+_ONLY_NUMBERED = re.compile(r"[#%!](?P<key>)\s*\(?(?P<place>\d{1,3})[.:)]?\s+(?P<name>.*[^\W\d].*)")
+_FEWEST_WITHOUT_KEY = 3
 # `@ xaxis label "Time"` or `##XUNITS=1/CM`.
 _AXIS = re.compile(
     r"\W*(?P<axis>[xy])[ _-]?(?:axis)?[ _]*(?:label|units?|title|name)[\s:=,;]+(?P<name>.*[^\W\d].*)", re.IGNORECASE
@@ -75,8 +80,10 @@ def _bare(texts: dict[int, str]) -> list[_Listed]:
 
 def _numbered(texts: dict[int, str]) -> list[_Listed]:
     by_key: defaultdict[str, dict[int, tuple[int, str]]] = defaultdict(dict)
-    for line, found in _matches(_NUMBERED, texts):
+    for line, found in (*_matches(_NUMBERED, texts), *_matches(_ONLY_NUMBERED, texts)):
         by_key[found["key"].lower()][int(found["place"])] = (line, found["name"])
+    if len(by_key[""]) < _FEWEST_WITHOUT_KEY:
+        del by_key[""]
     unbroken = [own for own in by_key.values() if min(own) <= 1 and len(own) == max(own) - min(own) + 1]
     return [(own[min(own)][0], [own[place][1] for place in sorted(own)]) for own in unbroken]
 

@@ -90,7 +90,7 @@ def _parsed(text: str, parse: _Parser) -> _Record | None:
 
 def _grouped(text: str) -> _Record | None:
     if ("i" in text or "j" in text) and _COMPLEX.search(text):
-        text = text.replace(",", " ")
+        text = re.sub(r"[,()]", " ", text)
     elif "(" not in text and not ("\t" in text and "," in text):
         return None
     groups = _GROUP.findall(text)

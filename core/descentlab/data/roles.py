@@ -17,13 +17,20 @@ from descentlab.data.bookkeeping import (
     rates_a_value,
 )
 from descentlab.data.copies import is_a_copy
+from descentlab.data.error_bars import error_bars
 from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, find_sweep
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, correlation, is_series, is_shuffled, is_smooth, sampled
 from descentlab.data.spread_table import SpreadTable
-from descentlab.data.target_signs import awaited_column, likely_targets, named_targets, possible_targets
+from descentlab.data.target_signs import (
+    awaited_column,
+    likely_targets,
+    named_targets,
+    possible_targets,
+    with_errors_given,
+)
 from descentlab.data.time_axis import TimeAxis, calendar_part, time_axis
 from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column, Table
@@ -106,6 +113,9 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
         if (sweep := find_sweep(columns, timing, axis)) and (guess := _guess_for_sweep(sweep, measures, roles)):
             return guess
 
+    # A weather station gives the spread of its wind alone, but an experiment gives the error of its result.
+    is_dated = any(column.kind == "time" for column in usable) or (axis is not None and axis.step.unit != "number")
+    errors = {} if is_dated else error_bars(measures)
     # A published series comes with columns on its own making: spreads, counts, flags and parts.
     about = [column for column in measures if _is_about_a_value(column, measures)]
     looks_published = bool(about) or all(map(is_unnamed, timing))
@@ -113,11 +123,11 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
     if published:
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
-    results = possible_targets(measures, is_timed=axis is not None or any(column.kind == "time" for column in usable))
+    results = with_errors_given(possible_targets(measures, is_timed=axis is not None or is_dated), errors)
     leads = published or (axis is not None and is_smooth(results[0], axis))
     awaited = None if published or axis is None else awaited_column(measures, axis)
     targets = [awaited] if awaited else likely_targets(results, table, leads=leads)
-    inputs = [] if published else [column for column in measures if column not in targets]
+    inputs = [] if published else [column for column in measures if column not in targets and column not in errors]
     timing = [column for column in timing if column not in targets]
     series = awaited is not None or is_series(targets[0], inputs, timing, axis, labels)
     # Shuffled rows are mostly a part of a table, and a series could not predict the rest without their earlier values.

@@ -72,6 +72,13 @@ def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
     return possible if any(column.kind == "number" for column in possible) else measures
 
 
+def with_errors_given(results: list[Column], errors: dict[Column, Column]) -> list[Column]:
+    """Those that have a column of errors, unless the table names its target or ends with a class."""
+    measured = [column for column in results if column in errors.values()]
+    has_a_target = results[-1].kind != "number" or named_targets(results, [])
+    return results if has_a_target or not measured else measured
+
+
 def _is_a_scale(column: Column) -> bool:
     return bool((steps_of(column) > 0).all()) and moves_evenly(column.values[:SAMPLE])
 

@@ -74,6 +74,11 @@ CURVES = [
     ({"Depth": ROW / 2, "Heat": RISE, "Leak": RISE < 35}, "input input target"),
     ({"Depth": ROW / 2, "Heat": RISE, "Failure": RARELY}, "input input target"),
     ({"Heat": A, "Drop": B, "Column 3": ROW / 7}, "input target input"),
+    ({"q": PULL, "R": RISE, "dR": A, "dq": B, "Tilt": BUMP}, "input target ignored ignored input"),
+    ({"q": PULL, "I": RISE, "error(I)": A}, "input target ignored"),
+    ({"Field": A, "M": RISE, "M. Std. Err.": B, "Measure Count": ROW // 9}, "input target ignored input"),
+    ({"Feed": A, "Position": RISE, "Position error": B}, "input input target"),
+    ({"Size": RISE, "Size std": A, "Price": B, "Target": C}, "input ignored input target"),
     ({"eps": ROW / 99, "sigma": RISE}, "input target"),
     ({"X_Value": ROW[:9] ** 2, "Heat": A[:9], "Level": B[:9]}, "input input target"),
 ]

@@ -37,6 +37,8 @@ _GUESS_ALL = ReadOptions()
 # The progress that is shown before the first row is read, and the share that the rows then take.
 _SHARE_BEFORE_ROWS = 0.05
 _SHARE_OF_ROWS = 0.9
+# Gaps hardly come in every second row for so long.
+_ALTERNATING_LINES = 40
 T = TypeVar("T")
 
 
@@ -225,6 +227,8 @@ def _by_position(spaced: TextGrid, layout: Layout) -> tuple[Grid, Layout] | None
     lines = spaced.lines
     first = layout.first
     last = layout.last
+    if _alternate(spaced.split(first, min(last, first + _ALTERNATING_LINES))):
+        return None
     spans = find_spans(data_lines(lines, first, last))
     if not spans:
         return None
@@ -246,6 +250,12 @@ def _by_position(spaced: TextGrid, layout: Layout) -> tuple[Grid, Layout] | None
         units = recut(header.units) if header.units else None
         header = Header(recut(header.names), units)
     return grid, replace(layout, profile=profile, header=header)
+
+
+def _alternate(rows: list[Row]) -> bool:
+    """Whether long and short lines take turns, as they do where each record takes two."""
+    widths = [len(row.cells) for row in rows]
+    return len(widths) > _ALTERNATING_LINES and widths[2:] == widths[:-2] and 0 != widths[0] != widths[1] != 0
 
 
 def column_names(layout: Layout) -> tuple[list[str], list[str]]:

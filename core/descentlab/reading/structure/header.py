@@ -15,6 +15,7 @@ from descentlab.reading.values.cells import is_comment, look_of, written_number
 # A line such as [Data] or ***End of header*** parts the settings from the table.
 _MARKER = re.compile(r"\[[^\[\]]{4,}\]|[-*>=]{2,}.*\w.*[-*<=]{2,}")
 _SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|# ?\w+: |(##)?\w+( \w+)? ?=)")
+_FORMAT = re.compile(r"\d+:\d|%[\d.]*[a-z]")
 # This many lines of a key and a value show that one more like them is no row of names.
 _FEWEST_SETTINGS = 3
 _LONGEST_SYMBOL = 3
@@ -59,7 +60,7 @@ class Header:
         group = ""
         for name, above in zip(names, own, strict=False):
             group = above or group
-            if name and counts[name] > 1:
+            if name and counts[name] > 1 and group != name:
                 titles.append(f"{group} {name}".strip())
             else:
                 titles.append(name or above)
@@ -179,16 +180,22 @@ def _joined(upper: Row, lower: Row) -> list[str]:
     return [_tidy(f"{start} {end}") for start, end in zip_longest(upper.cells, lower.cells, fillvalue="")]
 
 
-def _fitness_as_names(row: Row, profile: Profile) -> tuple[int, int, bool]:
+def _fitness_as_names(row: Row, profile: Profile) -> tuple[int, int, bool, bool]:
+    is_labelled = row.cells[0].rstrip().endswith(":")
     says_what_was_measured = row.cells[0].strip().lower() in ("property", "quantity")
-    return min(count_filled(row), profile.width), -profile.fit(row.cells).values, says_what_was_measured
+    return (
+        min(count_filled(row), profile.width),
+        -profile.fit(row.cells).values,
+        says_what_was_measured,
+        not is_labelled,
+    )
 
 
 def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Profile) -> list[Row]:
     """The last few rows above the data that stand together and line up with the columns."""
     block: list[Row] = []
     for row in reversed(above):
-        if _is_a_gap(row, profile):
+        if _is_a_gap(row, profile) or (not block and _is_a_format(row)):
             if block:
                 break
             continue
@@ -216,6 +223,12 @@ def _is_a_gap(row: Row, profile: Profile) -> bool:
     text = "".join(row.cells).strip()
     is_marker = profile.filled > 1 and count_filled(row) == 1 and _MARKER.fullmatch(text) is not None
     return is_empty(row.cells) or is_marker or (profile.width > 1 and text in ("#", "!", "%"))
+
+
+def _is_a_format(row: Row) -> bool:
+    """Whether a row gives every column the same code, such as 8:2, which names none of them."""
+    codes = {cell.strip() for cell in row.cells}
+    return len(row.cells) > KEY_AND_VALUE and len(codes) == 1 and _FORMAT.fullmatch(codes.pop()) is not None
 
 
 def _may_stand_under_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> bool:

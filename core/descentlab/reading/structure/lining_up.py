@@ -17,7 +17,7 @@ _UNIT = re.compile(
 )
 # Only the start of a cell is matched, so that the pattern of units never runs over a paragraph.
 _LONGEST_UNIT = 40
-_ALIGNED_NAMES = re.compile(r"(?=.*  )[^=:]+")
+_ALIGNED_NAMES = re.compile(r"(?=.*  )(?!/)[^=:]+")
 # Where the comments start as `#N 2` and `#L x y` do, the letter says what kind of line it is.
 _TAG = re.compile(r"#[A-Z] ")
 # A setting may follow the names on their line, as in `E  dos(E)  EFermi = 6.2 eV`.
@@ -40,7 +40,7 @@ def as_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> Row:
         # Names may be lined up with spaces over values that have another separator between them.
         spaced = re.split(r"\s{2,}", cells[0].strip("#%! "))
         return row._replace(cells=spaced if len(spaced) == profile.filled else [] if commented else cells)
-    elif commented and (len(cells) < profile.width or profile.width == 1):
+    elif commented and (len(cells) < profile.filled or profile.width == 1):
         cells = []
     elif commented and re.match(r"\s*(#|//|!)", cells[0]):
         cells[0] = cells[0].lstrip("#/! ") or cells[0]
@@ -84,6 +84,8 @@ def _spaced_names(row: Row, data: list[Row], grid: Grid, profile: Profile) -> li
     between_tabs = [cell.strip() for cell in text.lstrip("#%! ").split("\t")]
     text = text.expandtabs()
     words = row.cells
+    if len(words) == profile.width and all(word.endswith(",") for word in words[:-1]):
+        words = [word.removesuffix(",") for word in words]
     if len(words) == profile.width and not is_comment(words[0]) and words[0].strip("*;"):
         return words
     # Drop a comment mark, or a label such as "Data:", and keep every other character in its place.

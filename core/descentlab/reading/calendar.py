@@ -35,7 +35,7 @@ def month_named(name: str) -> int | None:
     return _MONTHS.get(name.strip(" .").lower())
 
 
-def seconds_in_digits(digits: NDArray[np.float64]) -> NDArray[np.float64]:
+def seconds_in_digits(digits: NDArray[Any]) -> NDArray[np.float64]:
     """The seconds since midnight of times that are written as HHMMSS, and NaN where there is no such time."""
     minutes = digits // 100 % 100
     seconds = digits // 10_000 * 3600 + minutes * 60 + digits % 100

@@ -248,7 +248,7 @@ def _below_details(first: int, head: list[Row], stop: int, *, has_names: bool) -
 @np.errstate(all="ignore")
 def _is_out_of_line(rows: list[Row]) -> bool:
     """Whether the first row is far from the next, both in a first column that steps evenly and in another."""
-    leaps = []
+    leaps: list[bool] = []
     for cells in zip(*(row.cells for row in rows), strict=False):
         first_step, *steps = np.abs(np.diff(plain_numbers(list(cells))))
         longest = np.max(steps)

@@ -26,6 +26,7 @@ _LAST_HHMM = 24_00
 _LAST_SIX_DIGIT_DATE = 99_12_31
 _LAST_DAY_OF_A_YEAR = 366
 _OPENING_ROWS = 5000
+_DECIMALS = 3  # Steps are compared to the millisecond.
 # A logger may miss some of its steps.
 _LEAST_SHARE_OF_EVEN_STEPS = 0.8
 # So many different numbers hardly all end in 00 to 59 by chance.
@@ -95,12 +96,13 @@ def _clock(column: Column, *, is_sure: bool) -> Column | None:
 
 def _runs_as_a_clock(digits: Floats) -> bool:
     """Whether it steps evenly across an hour or midnight, where the bare number leaps, or else shuns minute 60."""
-    steps = np.round(np.diff(seconds_in_digits(digits)) % SECONDS_IN_A_DAY, 3)
+    seconds = seconds_in_digits(digits)
+    steps = np.round(np.diff(seconds) % SECONDS_IN_A_DAY, _DECIMALS)
     if len(np.unique(digits)) <= _MOST_MINUTES_BY_CHANCE or np.isnan(steps).any():
         return False
     is_even = steps == np.median(steps)
     if is_even.mean() >= _LEAST_SHARE_OF_EVEN_STEPS:
-        return len(np.unique(np.round(np.diff(digits)[is_even], 3))) > 1
+        return len(np.unique(np.round(np.diff(digits)[is_even], _DECIMALS))) > 1
     runs_on = (steps < SECONDS_IN_A_DAY / 2).mean() >= _LEAST_SHARE_OF_EVEN_STEPS
     hours, minutes = np.divmod(digits // 100, 100)
     return bool(runs_on and np.ptp(hours) and len(np.unique(minutes[hours > 0])) > _MOST_MINUTES_BY_CHANCE)

@@ -8,7 +8,7 @@ from descentlab.reading.table import Column
 
 _ERROR_WORDS = {"err", "error", "std", "stdev", "stddev", "stderr", "sd", "dev", "esd", "unc", "uncertainty"}
 # As in "dR" and "d(Ic)", but not "dT/dt".
-_DIFFERENTIAL = re.compile(r"d\(?(?P<of>[A-Z][^\W_]*)\)?( .*)?")
+_DIFFERENTIAL = re.compile(r"d\(?(?P<of>[^\W_]+)\)?( .*)?")
 # An error that stands alone, as in "Position error", may be what the experiment was about.
 _PLAIN_ERROR = {"error"}
 
@@ -34,7 +34,8 @@ def error_bars(measures: list[Column]) -> dict[Column, Column]:
 def _measured_by(column: Column, earlier: list[Column], later: list[Column]) -> Column | None:
     """The nearest column that its name mentions, or else the one before it."""
     words = _words(column)
-    if differential := _DIFFERENTIAL.fullmatch(column.name):
+    differential = None if words & _ERROR_WORDS else _DIFFERENTIAL.fullmatch(column.name)
+    if differential:
         subject = {differential["of"].lower()}
     elif words & _ERROR_WORDS:
         subject = words - _ERROR_WORDS

@@ -96,7 +96,7 @@ FILES = {
     "two numbered remarks": ("# 1. It was dried\n# 2. It was weighed\n" + rows("{x} {y}"), "Column 1", "Column 2"),
     "labels of values": ("# valuelabels: u v w\n# Begin: Data Text Block\n" + rows("{x} {y} {z}"), "u", "v", "w"),
     "a falling scale": (",9.5,8.5,7.5,6.5,5.5,4.5\n" + rows("{n},{x},{y},{z},1,1,1"), "9.5", "8.5", "7.5"),
-    "a labelled row above": ("Header:,Rate,Cycles\nt,u,v\n" + rows("{x},{y},{z}"), "t", "u", "v"),
+    "a labelled row above": ("Header:,Rate,Cycles\nTime,Field,Kerr\n" + rows("{x},{y},{z}"), "Time", "Field"),
     "formats under the names": ("  t,  u,  v\n  s,  V,  A\n\n6:0 6:0 6:0\n" + rows("{x} {y} {z}"), "t", "u", "v"),
     "a comment over a last tab": ("# t\tu\tv\n" + rows("{x}\t{y}\t{z}\t"), "t", "u", "v"),
     "a unit far from its number": ("a,b\n" + rows("{x},+{y:08.3f}  g"), "a", "b"),

@@ -105,7 +105,7 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         return None
     measured = [column for column in columns if column not in clocks and column.kind != "time"]
     measured = [column for column in measured if not (is_state(column) or is_uncertainty(column))]
-    signals = [column for column in measured if column.kind == "number" and not _is_held(column)]
+    signals = [column for column in measured if column.kind == "number" and not is_held(column)]
     swept = _swept(signals, is_timed=is_timed)
     others = [column for column in signals if column is not swept]
     responses = [column for column in others if is_smooth_in_rows(column)]
@@ -214,7 +214,7 @@ def is_smooth_in_rows(column: Column) -> bool:
     return any(correlation(own[1:], own[:-1]) > _SMOOTH for own in (column.values[:SAMPLE], _spread_out(column)))
 
 
-def _is_held(column: Column) -> bool:
+def is_held(column: Column) -> bool:
     """A coarse sensor holds its readings too, but has more of them."""
     values = _spread_out(column)
     changes = np.count_nonzero(np.diff(values))

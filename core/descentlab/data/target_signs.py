@@ -15,7 +15,7 @@ from descentlab.data.bookkeeping import (
     ticks,
 )
 from descentlab.data.class_signs import ends_with_classes, is_named_as_classes, is_named_as_outcome
-from descentlab.data.experiments import is_smooth_in_rows
+from descentlab.data.experiments import is_held, is_smooth_in_rows
 from descentlab.data.months import is_unnamed
 from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, correlation, in_time_order, sampled
 from descentlab.data.time_axis import TimeAxis
@@ -126,7 +126,8 @@ def likely_targets(measures: list[Column], table: Table, *, leads: bool) -> list
     # Rows that end with their names lead with their result.
     last = table.columns[-1]
     if leads or (last.kind == "text" and is_unnamed(last) and not sampled(last).missing.any()):
-        return numbers[:1]
+        # A code, such as the level of checking, may stand before the measurements.
+        return [next((column for column in numbers if not (leads and is_held(column))), numbers[0])]
     return measures[-1:] if is_unnamed(measures[-1]) else numbers[-1:]
 
 

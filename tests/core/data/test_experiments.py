@@ -97,6 +97,7 @@ SERIES = [
     ({"When": HOURS, "AirT": RISE, "Quality": 192 - 128 * RARELY}, "time target input"),
     ({"When": HOURS, "CR1000 Battery [V]": 13 - ROW / 99, "AirT": RISE}, "time ignored target"),
     ({"When": HOURS, "AirT (stdev)": BUMP, "AirT": RISE}, "time input target"),
+    ({"When": HOURS, "QN_9": 3 - ROW // 50, "AirT": RISE}, "time input target"),
     ({"When": HOURS, "Battery voltage": BUMP}, "time target"),
     ({"unix_time": 1.7e9 + 600 * ROW, "Heat": RISE}, "time target"),
     ({"t": ROW + 1, "value": RISE}, "time target"),

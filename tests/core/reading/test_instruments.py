@@ -82,6 +82,7 @@ FILES = {
     "two lines of names": ("Time,Cell,Cell\n,Weight,Heat\n" + rows("{x},{y},{z}"), "Time", "Cell Weight", "Cell Heat"),
     "a network": ("! VNA\n# MHZ S RI R 50\n" + rows("{x} {y} {z}"), "Frequency (MHz)", "S11 real", "S11 imaginary"),
     "dashes for units": ("a,b\n-,-\n" + rows("{x},{y}"), "a", "b"),
+    "dashes and a blank for units": ("a,b,c\n-,,-\n" + rows("{x},{y},{z}"), "a", "b", "c"),
     "counts of values": ("a,b\ns,kN\n12,12\n\n" + rows("{x},{y}"), "a", "b"),
     "what was measured": ("Type,T4,T4\nPlace,Hall,Shed\nProperty,Heat,Damp\n" + rows("{n},{x},{y}"), "Heat", "Damp"),
     "a site's record": ("Site,Lat,Lon,Zone\nA,4.5,7.1,2\nx,y,z,\n" + rows("{x},{y},{z},"), "x", "y", "z"),

@@ -206,7 +206,7 @@ def _without_faulty_rows(above: list[Row], data: list[Row], profile: Profile) ->
 
 
 def _are_dashes(cells: list[str]) -> bool:
-    return {cell.strip() for cell in cells} == {"-"}
+    return {cell.strip() for cell in cells} - {""} == {"-"}
 
 
 def _with_faulty_rows(

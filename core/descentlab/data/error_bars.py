@@ -6,7 +6,7 @@ from descentlab.data.experiments import is_smooth_in_rows
 from descentlab.data.series_signs import SAMPLE
 from descentlab.reading.table import Column
 
-_ERROR_WORDS = {"err", "error", "std", "stdev", "stddev", "stderr", "sd", "dev", "esd", "unc", "uncertainty"}
+_ERROR_WORDS = {"err", "error", "std", "stdev", "stddev", "stderr", "sd", "esd", "unc", "uncertainty"}
 # As in "dR" and "d(Ic)", but not "dT/dt".
 _DIFFERENTIAL = re.compile(r"d\(?(?P<of>[^\W_]+)\)?( .*)?")
 # An error that stands alone, as in "Position error", may be what the experiment was about.
@@ -38,10 +38,11 @@ def _measured_by(column: Column, earlier: list[Column], later: list[Column]) -> 
     if differential:
         subject = {differential["of"].lower()}
     elif words & _ERROR_WORDS:
-        subject = words - _ERROR_WORDS
+        subject = words - _ERROR_WORDS - {"dev"}  # By itself, it may be a well's deviation.
     else:
         return None
-    named = [other for other in (*reversed(earlier), *later) if subject and subject <= _words(other)]
+    named = [other for other in reversed(earlier) if subject and subject <= _words(other)]
+    named += [other for other in later if subject == _words(other)]
     return next(iter(named if differential else named or earlier[-1:]), None)
 
 

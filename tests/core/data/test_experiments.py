@@ -79,6 +79,9 @@ CURVES = [
     ({"Field": A, "M": RISE, "M. Std. Err.": B, "Measure Count": ROW // 9}, "input target ignored input"),
     ({"Feed": A, "Position": RISE, "Position error": B}, "input input target"),
     ({"Size": RISE, "Size std": A, "Price": B, "Target": C}, "input ignored input target"),
+    ({"Field": A, "Moment": RISE, "M. Std. Err.": B, "M. Quad": BUMP}, "input target ignored input"),
+    ({"Field": A, "Gate std": B, "Gate": RISE, "Aux": C}, "input ignored target input"),
+    ({"Caliper": A, "Gamma": RISE, "DEV": B, "Tension": C}, "input input input target"),
     ({"eps": ROW / 99, "sigma": RISE}, "input target"),
     ({"X_Value": ROW[:9] ** 2, "Heat": A[:9], "Level": B[:9]}, "input input target"),
 ]

@@ -1,4 +1,4 @@
-"""The real tables of the benchmarks of classes: public files from a folder, and those that scikit-learn carries."""
+"""The real tables of the benchmarks of classes: public files from a folder, and those of scikit-learn and R."""
 
 from pathlib import Path
 
@@ -22,6 +22,25 @@ FILES = {
     "wheat seeds": "wheat-seeds.csv",
 }
 CARRIED = {"tumours": load_breast_cancer, "cultivars": load_wine, "digits": load_digits}
+# R's package and item, the target, and the columns that are left out.
+UNSEEN = {
+    "defaults": ("ISLR", "Default", "default", ()),
+    "orange juice": ("ISLR", "OJ", "Purchase", ()),
+    "attrition": ("modeldata", "attrition", "Attrition", ()),
+    "churn": ("modeldata", "mlc_churn", "churn", ("state",)),
+    "credit status": ("modeldata", "credit_data", "Status", ()),
+    "lengths of jobs": ("modeldata", "hpc_data", "class", ()),
+    "cells": ("modeldata", "cells", "class", ("case",)),
+    "scat": ("modeldata", "scat", "Species", ()),
+    "penguins' sex": ("modeldata", "penguins", "sex", ()),
+    "olive oils": ("dslabs", "olive", "area", ("region",)),
+    "Swiss labour": ("AER", "SwissLabor", "participation", ()),
+    "mortgages": ("AER", "HMDA", "deny", ()),
+    "Titanic": ("carData", "TitanicSurvival", "survived", ()),
+    "crabs": ("MASS", "crabs", "sp", ("index",)),
+    "votes": ("carData", "BEPS", "vote", ()),
+    "spam": ("DAAG", "spam7", "yesno", ()),
+}
 
 
 def from_file(path):
@@ -43,3 +62,11 @@ def real_tables(folder=None):
             yield name, *from_file(path)
     for name, load in CARRIED.items():
         yield name, *load(return_X_y=True)
+
+
+def unseen():
+    """Tables that played no part in tuning."""
+    from real_tables import from_r  # The other benchmarks of classes do without R's data.
+
+    for name, source in UNSEEN.items():
+        yield name, *from_r(*source, are_classes=True)

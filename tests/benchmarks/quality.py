@@ -87,7 +87,7 @@ def sunspots():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["tuned", "unseen", "smooth", "classes", "sunspots"]
+    parts = ["tuned", "unseen", "smooth", "classes", "unseen-classes", "sunspots"]
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument("--data", help="a folder with the public files; without it those are left out")
     arguments = parser.parse_args()
@@ -97,12 +97,13 @@ def main():
         "unseen": real_tables.unseen(),
         "smooth": quality_tables.generated(),
         "classes": class_tables.real_tables(arguments.data),
+        "unseen-classes": class_tables.unseen(),
     }
     for part in arguments.parts:
         if part == "sunspots":
             sunspots()
         else:
-            report(tables[part], are_classes=part == "classes")
+            report(tables[part], are_classes=part.endswith("classes"))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Thins a cloud of points to those that can be told apart, so that no outlier is lost."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
-from descentlab_gui.plots.axes import Range
+from descentlab_gui.plots.axes import Range, placed
+from descentlab_gui.plots.marks import Axis, Mark, Picture, Points
 
 MOST_UNTHINNED = 3000
 # Cells along each axis. On a plot of the usual size a cell is about as wide as a dot.
@@ -11,6 +14,25 @@ _CELLS = 90
 # An even sample as well keeps the cloud darker where it is denser.
 _SAMPLE = 1500
 _AT_ONCE = 32_768  # Points. So few stay in the processor's cache.
+
+
+def worth_drawing(mark: Points, x_axis: Axis, y_axis: Axis, window: tuple[Range, Range] | None) -> Indices:
+    if window is None and mark.overview is not None:
+        return mark.overview
+    if mark.x is None or len(mark.y) <= MOST_UNTHINNED:
+        return np.arange(len(mark.y))
+    return positions(placed(mark.x, x_axis), placed(mark.y, y_axis), window)
+
+
+def thinned_ahead(picture: Picture) -> Picture:
+    """For a job that makes a picture of very many points, which the window would pause to thin."""
+
+    def thinned(mark: Mark) -> Mark:
+        if not isinstance(mark, Points):
+            return mark
+        return replace(mark, overview=worth_drawing(mark, picture.x, picture.y, None))
+
+    return picture._replace(marks=list(map(thinned, picture.marks)))
 
 
 def positions(x: Floats, y: Floats, window: tuple[Range, Range] | None) -> Indices:

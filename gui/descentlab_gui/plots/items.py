@@ -112,8 +112,8 @@ class DrawnMark:
         if isinstance(mark, Line):
             x_range, _ = window or (None, None)
             return self._thinned(mark, x_range)
-        if isinstance(mark, Points) and mark.x is not None and len(mark.y) > cloud.MOST_UNTHINNED:
-            return cloud.positions(placed(mark.x, self._x_axis), placed(mark.y, self._y_axis), window)
+        if isinstance(mark, Points):
+            return cloud.worth_drawing(mark, self._x_axis, self._y_axis, window)
         return np.arange(len(mark.y))
 
     def _thinned(self, mark: Line, window: Range | None) -> Indices:

@@ -68,6 +68,8 @@ class Points(Series):
     on_sheet: bool = field(default=False, kw_only=True)  # If so they are opaque and have rims, however many.
     # If set, each point has the colour of `Heat` at this share of its limits.
     warmths: Floats | None = field(default=None, kw_only=True)
+    # Which points are drawn until the plot is zoomed, if `cloud.thinned_ahead` has found that.
+    overview: Indices | None = field(default=None, kw_only=True)
 
     def heights(self, which: Any = ...) -> Floats:
         values = self.values(which) if self.lifts is None else self.values(which) + self.lifts[which]

@@ -1,5 +1,6 @@
 """Gets ready what the first screen did without, so that no view has to be imported and built when it is wanted."""
 
+import gc
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +20,17 @@ if TYPE_CHECKING:
 _FIRST_WAIT_MS = 100  # The first screen is painted first.
 _BETWEEN_PARTS_MS = 20
 # These know nothing of Qt, so another thread may import them.
-_SLOW_MODULES = "descentlab.autofit.search", "descentlab.export", "descentlab.model.best.optimum"
+_SLOW_MODULES = (
+    "charset_normalizer",
+    "descentlab.autofit.search",
+    "descentlab.export",
+    "descentlab.model.best.optimum",
+    "descentlab.model.comparison",
+    "descentlab.model.predictions",
+    "descentlab.project.files.project_file",
+)
+# These make classes of Qt, so each takes a turn of the GUI thread. The Model view comes after its largest pages.
+_VIEW_MODULES = "data.view", "model.accuracy", "model.inputs", "model.predict", "model.view"
 
 
 class Warming(QObject):
@@ -27,10 +38,13 @@ class Warming(QObject):
         super().__init__(window)
         self._window = window
         self._job = Job(self)
-        self._parts: deque[Callable[[], QWidget]] = deque(
+        self._parts: deque[Callable[[], object]] = deque(
             [
+                *(partial(import_module, f"descentlab_gui.views.{name}") for name in _VIEW_MODULES),
                 *(partial(window.view, name) for name in ("Data", "Model", "Step", "Compare")),
                 *(partial(self._page, name) for name in ("Auto-fit", "Accuracy", "Inputs")),
+                partial(self._page, "Accuracy", has_classes=True),
+                gc.freeze,  # All this stays for good, and each full collection would pause to look through it.
             ]
         )
         self._timer = QTimer(self, interval=_BETWEEN_PARTS_MS, singleShot=True)
@@ -42,8 +56,8 @@ class Warming(QObject):
     def is_done(self) -> bool:
         return not (self._parts or self._built)
 
-    def _page(self, name: str) -> QWidget:
-        page: QWidget = self._window.view("Model").page(name)
+    def _page(self, name: str, has_classes: bool = False) -> QWidget:
+        page: QWidget = self._window.view("Model").page_for(name, has_classes)
         return page
 
     def _build_next(self) -> None:
@@ -53,7 +67,8 @@ class Warming(QObject):
                 self._built.ensurePolished()
                 self._built = None
             else:
-                self._built = self._parts.popleft()()
+                part = self._parts.popleft()()
+                self._built = part if isinstance(part, QWidget) else None
         if self._window.isVisible() and not self.is_done:
             self._timer.start()
 

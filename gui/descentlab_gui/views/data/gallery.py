@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
 from descentlab.reading.table import Column
 from descentlab_gui.plots.card import Plot
+from descentlab_gui.plots.cloud import thinned_ahead
 from descentlab_gui.plots.legend import Legend
 from descentlab_gui.plots.marks import Picture
 from descentlab_gui.plots.picking import BoxToggle
@@ -158,7 +159,7 @@ class Gallery(QFrame):
         self._drawing.cancel()
         if (scatters := self._scatters) and position < len(self._on_page):
             against = self._on_page[position]
-            self._job.start(lambda _: scatters.picture(against), partial(self._arrived, position))
+            self._job.start(lambda _: thinned_ahead(scatters.picture(against)), partial(self._arrived, position))
 
     def _arrived(self, position: int, picture: Picture) -> None:
         self._drawing.start([partial(self._provide_plot, position), partial(self._draw, position, picture)])

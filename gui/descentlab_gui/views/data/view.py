@@ -45,6 +45,7 @@ class DataView(View):
         self.notes = AssumptionList(workspace, loader, self._choose_encoding)
         self.origin = OriginForm(loader.read_again, self._read_again)
         self.reading = OptionsForm("reading", self._read_again, without=SETTINGS)
+        self.reading.show_value(ReadOptions())  # Its fields are made now, and not in the turn in which a table arrives.
         self.formula = OptionsForm("formula", loader.use_formula)
         self._found = label(look="muted", wrap=True)
         self._reading = boxed(

@@ -187,7 +187,10 @@ class ModelView(View):
 
     def page(self, name: str) -> Any:
         """Pages are made when they are first wanted: all at once would stall the window."""
-        is_for_classes = name in _CLASS_PAGES and self._offered is not None and self._offered.has_classes
+        return self.page_for(name, has_classes=self._offered is not None and self._offered.has_classes)
+
+    def page_for(self, name: str, has_classes: bool) -> QWidget:
+        is_for_classes = has_classes and name in _CLASS_PAGES
         key = name, is_for_classes
         if key not in self._made:
             self._made[key] = self._new_class_page(name) if is_for_classes else self._new_page(name)

@@ -1,13 +1,13 @@
 """The data beside the networks' predictions, in the form that suits it: a curve, a series, or a scatter."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from descentlab.common.arrays import Floats, Indices
+from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.dataset import Dataset
 from descentlab.data.variables import Variable, encode
 from descentlab.problems.data_fit import DataFit
@@ -106,13 +106,20 @@ class FitBackdrop:
         self.rows: Indices  # Which rows of the data they are. A curve has none, as it is drawn between the rows.
         self._target = dataset.targets[output]
         self._actual = dataset.y[:, output]
-        self._all_rows = np.arange(len(dataset.y))
         if self.form == "series":
             self._set_up_series(live)
         elif self.form == "curve":
             self._set_up_curve()
         else:
             self._set_up_scatter(live)
+
+    @property
+    def _all_rows(self) -> Indices:
+        return np.arange(len(self._actual))
+
+    @cached_property
+    def _is_training(self) -> Mask:
+        return np.isin(self.rows, self.dataset.split.training, kind="table")
 
     def _set_up_curve(self) -> None:
         x = self.dataset.raw[:, 0]
@@ -180,11 +187,10 @@ class FitBackdrop:
         table_rows = self.dataset.table_rows[self.rows]
         if shown.colour == UNTRAINED_COLOUR:
             return [Points(shown.name, shown.colour, self.places, values, size=5, key=shown.run, rows=table_rows)]
-        is_training = np.isin(self.rows, self.dataset.split.training, kind="table")
         marks: list[Mark] = []
         for part, rows, colour in (
-            ("training", is_training, shown.colour),
-            (self.dataset.split.name_of_others, ~is_training, "ink"),
+            ("training", self._is_training, shown.colour),
+            (self.dataset.split.name_of_others, ~self._is_training, "ink"),
         ):
             if rows.any():
                 marks.append(Points(part, colour, self.places[rows], values[rows], size=5, rows=table_rows[rows]))

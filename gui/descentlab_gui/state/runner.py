@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import inf, log1p
-from threading import Event
 from time import perf_counter, sleep
 from typing import NamedTuple
 
@@ -44,8 +43,6 @@ class Runner(QObject):
         self._hurried: tuple[Run, ...] = ()
         self._pausing = False
         self._stop_at = inf
-        self._drawing = False
-        self._drawn = Event()
         self._unreleased: tuple[Run, ...] = ()  # The latest runs, which are released when others start.
         self._queued: _Queued | None = None
         self.job = Job(self)
@@ -128,18 +125,11 @@ class Runner(QObject):
 
     def _draw_frame(self) -> None:
         """Training stands aside meanwhile. Sharing the interpreter, both would spend their time handing it over."""
-        self._drawn.clear()
-        self._drawing = True
-        try:
+        with self.job.pulse.right_of_way():
             self.frame.emit()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
-        finally:
-            self._drawing = False
-            self._drawn.set()
 
     def _checkpoint(self) -> None:
-        if self._drawing:
-            self._drawn.wait(FRAME_MS / 1000)
         self.job.pulse.stand_aside()
         if self._pausing and perf_counter() > self._stop_at + _GRACE_SECONDS:
             raise Cancelled

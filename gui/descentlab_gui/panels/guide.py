@@ -16,6 +16,7 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets import mathematics, prose
 from descentlab_gui.widgets.controls import IconButton, button, link
 from descentlab_gui.widgets.growing_text import Passage, TextBox
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import GAP, boxed, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
 
@@ -100,7 +101,8 @@ class GuidePage(QWidget):
         if (markdown := guide_of(project)) != self._markdown:
             self._markdown = markdown
             self._guide = Guide.of(markdown)
-            self._show_guide(self._guide)
+            is_ours = project.worksheet.guide is None  # In a person's own guide, F5 may be a cell of a sheet.
+            self._show_guide(Guide.of(in_local_keys(markdown)) if is_ours else self._guide)
         sheet = project.worksheet.following(self._guide)
         for number, view in enumerate(self.sections):
             view.box.say(sheet.answer(number))

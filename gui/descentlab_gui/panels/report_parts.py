@@ -16,6 +16,7 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import IconButton, button
 from descentlab_gui.widgets.growing_text import TextBox
 from descentlab_gui.widgets.guard import guarded
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import boxed, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
 
@@ -85,7 +86,7 @@ class ReportPage(QWidget):
         self._column = column(gap=12)
         top = row(label("Your name"), self.name), label(_HOW, "muted", wrap=True)
         self._area = scrolling(boxed(column(*top, self._column, None, margin=10)))
-        save = button("Save report…", "Save it as a web page or a PDF document (Ctrl+P).", save_report)
+        save = button("Save report…", in_local_keys("Save it as a web page or a PDF document (Ctrl+P)."), save_report)
         self.setLayout(column((self._area, 1), column(self.with_results, row(save, None), margin=8), gap=0))
 
     def add(self, figure: export.Figure) -> None:
@@ -141,7 +142,7 @@ class ReportPage(QWidget):
         figures = self._kept
         del figures[index]
         self._area.setFocus()  # A caption would take Ctrl+Z for itself.
-        self._edit("", "Removed the figure. Ctrl+Z brings it back.", figures=tuple(figures))
+        self._edit("", in_local_keys("Removed the figure. Ctrl+Z brings it back."), figures=tuple(figures))
 
     def _edit(self, merge: str, message: str = "", **changes: Any) -> None:
         self._workspace.edit(merge, message, worksheet=replace(self._workspace.project.worksheet, **changes))

@@ -8,6 +8,7 @@ from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.long_tasks import LongTasks
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import ElidedLabel
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.looks import named, styled
 from descentlab_gui.widgets.wording import number
 
@@ -70,8 +71,11 @@ class StatusBar(QStatusBar):
         if workspace.preparing and not workspace.nearly_ready:
             return "Preparing the data…"
         if workspace.kind.ready and not (workspace.problems or self._long_tasks.example_is_next):
-            return workspace.kind.ready
+            return in_local_keys(workspace.kind.ready)
         if not (workspace.problems or workspace.setup.source.table.textbook):
-            return "Ready. Press Auto-fit (F9) for the best model, or Train (F5) for the network in Setup."
+            return in_local_keys(
+                "Ready. Press Auto-fit (F9) for the best model, or Train (F5) for the network in Setup."
+            )
         ready = "run the example" if self._long_tasks.example_is_next else "train"
-        return next(iter(workspace.problems.values()), f"Ready. Press F5 to {ready}, or drop a table on this window.")
+        hint = in_local_keys(f"Ready. Press F5 to {ready}, or drop a table on this window.")
+        return next(iter(workspace.problems.values()), hint)

@@ -10,6 +10,7 @@ from descentlab.data.decision import Decision
 from descentlab.data.roles import Role
 from descentlab.reading.table import Table
 from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.note_list import Note, Offer
 
 _ROLE_CHANGES = "This gives the role {} in the list of columns. It applies to the next fit."
@@ -79,7 +80,7 @@ def _show(decision: Decision, workspace: Workspace) -> None:
 
 def _overrule(decision: Decision, workspace: Workspace) -> None:
     workspace.configure(recipe=replace(workspace.setup.recipe, **decision.undo))
-    workspace.tell(_CHANGED)
+    workspace.tell(in_local_keys(_CHANGED))
 
 
 def _give_role(names: Sequence[str], role: Role, workspace: Workspace) -> None:
@@ -88,4 +89,4 @@ def _give_role(names: Sequence[str], role: Role, workspace: Workspace) -> None:
     given = zip(setup.source.table.columns, setup.recipe.roles, strict=True)
     roles = tuple(role if column.name in names and old != "target" else old for column, old in given)
     workspace.configure(recipe=replace(setup.recipe, roles=roles))
-    workspace.tell(_CHANGED)
+    workspace.tell(in_local_keys(_CHANGED))

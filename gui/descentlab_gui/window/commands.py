@@ -14,9 +14,9 @@ from descentlab_gui.files.documents import saved_at
 from descentlab_gui.state.equations import can_fit_equation, use_equation
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.controls import Choice
+from descentlab_gui.widgets.keys import AUTOFIT, STOP, TRAIN, shortcuts
 from descentlab_gui.widgets.looks import label, styled
 from descentlab_gui.widgets.wording import tip, unmarked
-from descentlab_gui.window.desktop import shortcuts
 from descentlab_gui.window.presenting import Presenting
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ class Commands(QObject):
         long_tasks = self._long_tasks
         settled = self._settled
         self.train = self._add(
-            menu, "&Train", "F5 Ctrl+T", settled(self._train), "train", "Start a new run with the settings in Setup."
+            menu, "&Train", TRAIN, settled(self._train), "train", "Start a new run with the settings in Setup."
         )
         self.pause = self._add(menu, "&Pause", "F6", workspace.runner.pause, "pause", "Hold the run where it is.")
         self.step = self._add(menu, "One &epoch", "F7", settled(self._step), "step", "Take one epoch, and pause.")
@@ -167,7 +167,7 @@ class Commands(QObject):
         self.stop = self._add(
             menu,
             "&Stop",
-            "Shift+F5 Ctrl+.",
+            STOP,
             self._stop,
             "stop",
             "End the run, race or search, and keep what it has found.",
@@ -178,7 +178,7 @@ class Commands(QObject):
         self.autofit = self._add(
             menu,
             "&Auto-fit",
-            "F9 Ctrl+Shift+T",
+            AUTOFIT,
             long_tasks.autofit,
             "autofit",
             "Search for the best model of this data.",

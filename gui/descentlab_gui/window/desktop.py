@@ -4,8 +4,8 @@ import ctypes
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFileOpenEvent, QKeySequence
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from descentlab_gui.widgets.guard import guarded
@@ -35,13 +35,3 @@ def switch_threads_often() -> None:
         sys.setswitchinterval(_WINDOWS_SWITCH_MS / 1000)
     else:
         sys.setswitchinterval(_SWITCH_SECONDS)
-
-
-def shortcuts(keys: str) -> list[QKeySequence]:
-    """A menu shows the first. On a Mac that is one without a function key, which there needs fn held too."""
-    sequences = [QKeySequence(key) for key in keys.split()]
-    return sorted(sequences, key=_has_function_key) if sys.platform == "darwin" else sequences
-
-
-def _has_function_key(sequence: QKeySequence) -> bool:
-    return Qt.Key.Key_F1 <= sequence[0].key() <= Qt.Key.Key_F12  # type: ignore[index, no-any-return]

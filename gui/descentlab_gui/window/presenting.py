@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from descentlab_gui.widgets import theme
+from descentlab_gui.widgets.keys import in_local_keys
 
 if TYPE_CHECKING:
     from descentlab_gui.window.main_window import MainWindow
@@ -80,4 +81,4 @@ class Presenting(QObject):
     def _use_scale(self, scale: float) -> None:
         QSettings().setValue("scale", str(scale))
         theme.set_scale(scale)
-        self._window.workspace.tell(f"Text and lines at {scale:.0%}. Ctrl+0 gives the usual size.")
+        self._window.workspace.tell(in_local_keys(f"Text and lines at {scale:.0%}. Ctrl+0 gives the usual size."))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from descentlab.common.arrays import Indices
 from descentlab.common.wording import counted
 from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.wording import tip
 
 
@@ -80,7 +81,7 @@ class RowCommands(QObject):
         more = len(rows) - len(workspace.excluded_rows)
         workspace.configure(recipe=replace(workspace.setup.recipe, excluded=tuple(rows.tolist())))
         done = f"Excluded {counted(more, 'row')}" if more > 0 else f"Included {counted(-more, 'row')} again"
-        workspace.tell(f"{done}. Train or Auto-fit to see the effect, or press Ctrl+Z to undo.")
+        workspace.tell(in_local_keys(f"{done}. Train or Auto-fit to see the effect, or press Ctrl+Z to undo."))
 
     def _show(self) -> None:
         self._workspace.view_wanted.emit("Data")

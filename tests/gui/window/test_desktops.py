@@ -1,12 +1,17 @@
 """What the window does for Windows and macOS."""
 
 import os
+import re
 import subprocess
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 from driving import until
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QLabel, QWidget
 
-from descentlab_gui.window import desktop
+from descentlab_gui.widgets import keys
 
 HANDING_OVER = """
 import sys
@@ -61,10 +66,32 @@ def test_training_starts_and_stops_without_function_keys(lab):
 def test_a_macs_menu_shows_the_key_that_needs_no_fn(monkeypatch):
     def shown(platform):
         monkeypatch.setattr(sys, "platform", platform)
-        return [desktop.shortcuts(keys)[0].toString() for keys in ("F5 Ctrl+T", "Shift+F5 Ctrl+.", "F6")]
+        return [keys.shortcuts(each)[0].toString() for each in ("F5 Ctrl+T", "Shift+F5 Ctrl+.", "F6")]
 
     assert shown("darwin") == ["Ctrl+T", "Ctrl+.", "F6"]
     assert shown("win32") == ["F5", "Shift+F5", "F6"]
+
+
+def test_a_macs_hints_and_guides_name_the_keys_that_its_menus_show(open_window, monkeypatch):
+    monkeypatch.setattr(keys, "sys", SimpleNamespace(platform="darwin"))
+    lab = open_window()
+    train = lab.window.commands.train.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    assert f"Press {train} to train" in lab.status
+    for name in ("Model", "Data"):
+        lab.show(name)
+    texts = [each.text() for each in lab.window.findChildren(QLabel)]
+    texts += [each.toolTip() for each in lab.window.findChildren(QWidget)]
+    assert [text for text in texts if re.search(r"\bF[59]\b", text)] == []
+
+    def guide():
+        return " ".join(view.section.text for view in lab.window.help_panel.guide.sections)
+
+    lab.window.documents.open_example("scaling")
+    lab.settle()
+    assert f"press {train}." in guide()
+    lab.workspace.edit(worksheet=replace(lab.workspace.project.worksheet, guide="Look at cell F5."))
+    lab.settle()
+    assert guide().strip() == "Look at cell F5."
 
 
 def test_threads_switch_often_but_never_spin():

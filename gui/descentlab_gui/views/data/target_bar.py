@@ -12,6 +12,7 @@ from descentlab_gui.state.equations import FIT_AN_EQUATION, can_fit_equation, us
 from descentlab_gui.state.target_kinds import may_be_either
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, button, link
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import column, row
 from descentlab_gui.widgets.looks import label, styled
 
@@ -35,7 +36,9 @@ class TargetBar(QFrame):
         self.to_number = link(
             "Predict a number instead", "Take the values for amounts, and predict those between them too.", self._switch
         )
-        self.fit = button("Auto-fit", "Search for the best model of this data. (F9)", autofit.trigger, "primary")
+        self.fit = button(
+            "Auto-fit", in_local_keys("Search for the best model of this data. (F9)"), autofit.trigger, "primary"
+        )
         self.fit.setAccessibleName("Auto-fit this table")
         self.equation = link("Fit an equation", FIT_AN_EQUATION, lambda: use_equation(workspace))
         self.problem = Notice()

@@ -22,6 +22,7 @@ from descentlab_gui.views.data.target_bar import TargetBar
 from descentlab_gui.views.view import View
 from descentlab_gui.widgets.controls import ElidedLabel, link
 from descentlab_gui.widgets.forms.options_form import OptionsForm
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling, split
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.turns import Turns
@@ -66,7 +67,9 @@ class DataView(View):
 
     def _tables(self) -> QWidget:
         self._add = link("Add a column…", "Work out a new column from the others, by a formula.", self._begin_column)
-        self._reload = link("Reload", "Read the file again, and keep the settings. (Ctrl+Shift+R)", self._loader.reload)
+        self._reload = link(
+            "Reload", in_local_keys("Read the file again, and keep the settings. (Ctrl+Shift+R)"), self._loader.reload
+        )
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("Columns or rows")
         pages = QStackedWidget()

@@ -33,6 +33,7 @@ from descentlab_gui.views.model.side_by_side import ModelsPage
 from descentlab_gui.views.view import View
 from descentlab_gui.widgets.controls import Choice, IconButton, Notice, button
 from descentlab_gui.widgets.folding_bar import FoldingBar
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import column, row
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.window import dialogs
@@ -224,7 +225,7 @@ class ModelView(View):
             self.page(name).show_model(self.shown)
         else:
             waiting = self.workspace.runner.running or self._searching
-            words = "The model will be here when training ends." if waiting else _NO_MODEL
+            words = "The model will be here when training ends." if waiting else in_local_keys(_NO_MODEL)
             self._empty.setText("Working…" if offered else words)
             self._pages.setCurrentWidget(self._empty)
             return
@@ -253,7 +254,7 @@ class ModelView(View):
     def _remove(self) -> None:
         if self._offered:
             self._choice.remove(self._offered.owner)
-            self.workspace.tell("Removed. Undo (Ctrl+Z) brings it back.")
+            self.workspace.tell(in_local_keys("Removed. Undo (Ctrl+Z) brings it back."))
 
     def _save(self, suffix: str) -> None:
         if not self.shown:

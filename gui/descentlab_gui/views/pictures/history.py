@@ -14,6 +14,7 @@ from descentlab.training.run import Run
 from descentlab_gui.plots.marks import Axis, FrameCache, Guide, Line, Mark, Picture, Points
 from descentlab_gui.plots.unfolding import unfolded
 from descentlab_gui.state.workspace import Workspace
+from descentlab_gui.widgets.keys import in_local_keys
 
 EPOCHS = Axis("Epoch", whole=True)
 STEP_SIZES = {"step": "Learning rate", "damping": "Damping", "effective_weights": "Effective weights"}
@@ -87,7 +88,7 @@ class HistoryPictures:
         x = EPOCHS if marks else EPOCHS._replace(limits=(0, 100))
         runs = frozenset(entry.run for entry in self._entries)
         live = workspace.runner.running and not self._still
-        return Picture(marks, x, y, message="" if marks else _NO_RUNS, live=live, zoom_key=runs)
+        return Picture(marks, x, y, message="" if marks else in_local_keys(_NO_RUNS), live=live, zoom_key=runs)
 
     def _lines(self, column: str, is_error: bool = False) -> list[Mark]:
         marks: list[Mark] = []

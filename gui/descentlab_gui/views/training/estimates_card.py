@@ -4,6 +4,7 @@ from descentlab.problems.equation.fit import EquationFit
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.estimates import Estimates
+from descentlab_gui.widgets.keys import in_local_keys
 
 
 class EstimatesCard(Estimates):
@@ -21,6 +22,8 @@ class EstimatesCard(Estimates):
             return
         self._shown = wanted, workspace.runner.running
         self._job.cancel()
-        self.show_nothing("Fitting…" if wanted or workspace.runner.running else "Press Train (F5) to fit them.")
+        self.show_nothing(
+            "Fitting…" if wanted or workspace.runner.running else in_local_keys("Press Train (F5) to fit them.")
+        )
         if entry and wanted:
             self._job.start(lambda _: entry.run.model, lambda model: self.show_model(model, f"run {entry.number}"))

@@ -15,6 +15,7 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.pictures.class_looks import class_look
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.guard import guarded
+from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.layout import row
 from descentlab_gui.widgets.looks import label, named, styled
 
@@ -34,7 +35,9 @@ class PointTools(QWidget):
         self._classes: tuple[str, ...] = ()
         self._group = QButtonGroup(self)
         self.select = self._tool("Select", "Select points", "A click selects a point's row.")
-        self.remove = self._tool("Remove", "Remove points", "A click on a point removes it. Ctrl+Z brings it back.")
+        self.remove = self._tool(
+            "Remove", "Remove points", in_local_keys("A click on a point removes it. Ctrl+Z brings it back.")
+        )
         self.new = self._tool("New class", "Add a new class", "A click adds the first point of one more class.")
         self._adders = {
             name: self._tool(name, f"Add points of {name}", f"A click in the plot adds a point of class {name}.")
@@ -133,7 +136,8 @@ class PointTools(QWidget):
         canvas = self._plot.canvas
         if not canvas.moved_by_user:
             canvas.zoom_to(canvas.ranges)  # Otherwise the axes would follow the points, and shift under the mouse.
-        self._workspace.use_pattern(pattern, removed_row, f"{done}. Press F5 to train again, or Ctrl+Z to undo.")
+        hint = in_local_keys("Press F5 to train again, or Ctrl+Z to undo.")
+        self._workspace.use_pattern(pattern, removed_row, f"{done}. {hint}")
 
 
 def _class_icon(position: int) -> QIcon:

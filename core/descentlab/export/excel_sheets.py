@@ -132,6 +132,8 @@ class Facts:
         for text, position in known.exact.items():
             if text not in variable.categories:
                 self._write_spelling(variable, text, position)
+        for word, position in known.synonyms.items():
+            write_text(self._words, self._write_spelling(variable, word, position), _WordsColumn.LOOSE, word)
         last = self._last_spelling_row
         return CategoryRanges(
             choices=choices,

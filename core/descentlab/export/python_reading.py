@@ -117,7 +117,7 @@ def constants(inputs: Sequence[Variable]) -> list[str]:
         if variable.categories:
             known = spellings.Spellings.of(variable.categories)
             lines.append(f"# The positions of row[{i}]'s categories: by exact text, by text in any case, and by value.")
-            tables = (known.exact, known.loose, known.numeric)
+            tables = (known.exact, known.loose | known.synonyms, known.numeric)
             lines += [f"_SPELLINGS_{i} = (", *(f"    {table!r}," for table in tables), ")"]
     return lines
 

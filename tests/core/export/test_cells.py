@@ -46,10 +46,10 @@ KINDS = {
             *each(1, "Nickel", "nickel", "Nickel ", " NICKEL", "nickel.", "Nickel\xa0", "Nickel\n"),
             *each(2, "Pt  on\xa0C", "pt\ton c"),
             *each(3, "6-10"),
-            *each(4, True, "true"),
+            *each(4, True, "true", 1, "Y"),
             *each(5, "a*", "A*"),
-            *each(6, "no", "NO."),
-            *each(UNKNOWN, "cobalt", False, 1, date(2026, 6, 10), "*", "Ir?n", "ab", "N.ckel", "-", "none", "~*"),
+            *each(6, "no", "NO.", False),
+            *each(UNKNOWN, "cobalt", 2, date(2026, 6, 10), "*", "Ir?n", "ab", "N.ckel", "-", "none", "~*"),
             *each(UNKNOWN, ErrorValue("#DIV/0!")),
             *each(MISSING, None, "  ", "NA", "n/a", "?", "\\N", "<NA>", ErrorValue("#N/A")),
         ],
@@ -72,14 +72,27 @@ KINDS = {
     "numerals": (
         made_category("Line", "01", "02", "2", "A3", "1.5", "07", "7.0", "0"),
         [
-            *each(0, "01", "1", 1, 1.0, "1.0"),
+            *each(0, "01", "1", 1, 1.0, "1.0", True),
             *each(1, "02"),
             *each(2, "2", 2),
             *each(4, 1.5, "1.50"),
-            *each(7, 0, "00"),
-            *each(UNKNOWN, 3, 7, "2.0", True, False, "100%", "1,5", "e", "."),
+            *each(7, 0, "00", False),
+            *each(UNKNOWN, 3, 7, "2.0", "Y", "100%", "1,5", "e", "."),
             *each(MISSING, None),
         ],
+    ),
+    "yes and no": (
+        made_category("Smoker", "No", "Yes"),
+        [
+            *each(1, "Yes", "Y", " y", "T", "TRUE", "True.", True, 1, "1"),
+            *each(0, "no", "N", "f", False, 0, "0"),
+            *each(UNKNOWN, "Ye", "Y.", 2, "01"),
+            *each(MISSING, None, "NA"),
+        ],
+    ),
+    "letters": (
+        made_category("Grade", "F", "N", "T"),
+        [*each(2, "t", "yes", True), *each(UNKNOWN, "Y", 1, "no", False)],
     ),
     "number": (
         Variable("Mass", 0.0, 1000.0, unit="kg", fill=300.0, codes=(-999.0,)),
@@ -168,6 +181,21 @@ def test_python_reads_cells(kind, tmp_path):
 
     rows = [list(map(in_python, row)) for row in rows_of(kind)]
     assert_read_rightly(run_python_cells(model_of(kind), tmp_path, rows), kind)
+
+
+@pytest.mark.parametrize("kind", [kind for kind, (variable, _) in KINDS.items() if variable.categories])
+def test_the_model_matches_categories_as_its_exports_do(kind):
+    _, pairs = KINDS[kind]
+    pairs = [(cell, meaning) for cell, meaning in pairs if not isinstance(cell, ErrorValue)]
+    column = KINDS[kind][0].column
+    found = [model_of(kind).raw({column: [cell], "Other": [0.25]})[0, 0] for cell, _ in pairs]
+    np.testing.assert_array_equal(found, [meaning for _, meaning in pairs])
+
+
+def test_an_export_flags_quoted_text_that_only_the_model_matches(tmp_path):
+    model = model_of("yes and no")
+    assert model.flags({"Smoker": ["'Yes'"], "Other": [0.25]}).tolist() == [0]
+    assert run_python_cells(model, tmp_path, [["'Yes'", 0.25]]).flags.tolist() == [Flag.UNKNOWN]
 
 
 def test_python_takes_the_values_of_numpy_and_pandas(tmp_path):

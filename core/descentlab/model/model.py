@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.common.arrays import Floats, Indices, Mask
-from descentlab.common.errors import DataError, DataWarning, OptionError
+from descentlab.common.errors import DataWarning, OptionError
 from descentlab.common.files import check_replacing_from_python
 from descentlab.common.public import ForUsers
 from descentlab.common.threads import in_parallel, one_blas_thread
@@ -25,7 +25,7 @@ from descentlab.data.variables import Variable, expand, within_bounds
 from descentlab.model.dropped import Dropped, places_of
 from descentlab.model.familiar import Familiar
 from descentlab.model.fitted_equation import FittedEquation, columns_in
-from descentlab.model.flags import NOT_AS_A_SERIES, Flag, Flags, input_flags, nothing_known, warn_of_guesses
+from descentlab.model.flags import Flag, Flags, input_flags, nothing_known, warn_of_guesses
 from descentlab.model.intervals import Spread
 from descentlab.model.neutral import with_neutral_shares
 from descentlab.model.outlook import Outlook
@@ -353,17 +353,9 @@ class Model(ForUsers):
         return made.error_words
 
     def raw(self, X: Any) -> Floats:
-        from descentlab.model.rows.reading import read_rows  # It loads the reader, which training does not need.
+        from descentlab.model.rows.reading import raw_rows  # It loads the reader, which training does not need.
 
-        try:
-            rows = read_rows(self, X)
-        except DataError as error:
-            if self.series_end:
-                error.args = (f"{error} This is a model of a series. {NOT_AS_A_SERIES}",)
-            raise
-        if rows.faults:
-            raise DataError(rows.faults[0])
-        return rows.raw
+        return raw_rows(self, X)
 
     def outputs(self, raw: Floats) -> Floats:
         """Predictions as (rows, targets), or (rows, classes) of probabilities. They are NaN where no input is known."""

@@ -18,6 +18,7 @@ from descentlab.data.months import stack_months
 from descentlab.data.series import Timeline, timeline
 from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.data.variables import Variable, encode
+from descentlab.model.flags import NOT_AS_A_SERIES
 from descentlab.model.rows.cells import UNREADABLE, raw_column, rows_of_the_data, time_part
 from descentlab.model.rows.following import fill_from_end
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
@@ -70,6 +71,19 @@ def read_rows(model: "Model", given: Any) -> Rows:
         return _by_position(model.inputs, _without_dropped(model, given))
     except AmbiguousData as question:
         raise without_choices(question) from None
+
+
+def raw_rows(model: "Model", given: Any) -> Floats:
+    """For calls from Python, where a cell that cannot be read is an error, and advice may name an argument."""
+    try:
+        rows = read_rows(model, given)
+    except DataError as error:
+        if model.series_end and not isinstance(error, AmbiguousData):
+            raise DataError(f"{error} This is a model of a series. {NOT_AS_A_SERIES}") from None
+        raise
+    if rows.faults:
+        raise DataError(rows.faults[0])
+    return rows.raw
 
 
 def _with_headings(model: "Model", columns: list[Column]) -> list[Column]:

@@ -10,7 +10,8 @@ from descentlab.export.operations import Formulas
 from descentlab.export.program import JOINED, REMOTENESS, program_of
 from descentlab.model.flags import Flag
 from descentlab.model.intervals import DOUBT_PER_STEP, MOST_REMOTE, Spread, deviations_for
-from descentlab.model.model import REMOTENESS_OF_UNKNOWN, Model
+from descentlab.model.model import Model
+from descentlab.model.predictor import REMOTENESS_OF_UNKNOWN
 
 _FAR = Vector("far", 1)
 

@@ -1,7 +1,7 @@
 """A trained model, in the data's own units, and what can be asked of it.
 
 A `Model` (`model`) is the mean of some networks, with the variables, scaling and coding that lead to and from them.
-It holds no training rows, so it can be handed on.
+It holds no training rows, so it can be handed on. Its fields and its arithmetic are in its base class, in `predictor`.
 
 Rows to predict come in through the package `rows`, which turns anything into a *raw* matrix. `Model.outputs` takes
 that matrix, and `flags` says what is doubtful in it. `intervals` adds bounds, `predictions` sets all this beside the

@@ -24,6 +24,7 @@ from descentlab_gui.widgets.wording import number, tip
 _MOST_STRETCHED_COLUMNS = 3
 _CLEARING_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
 _COLUMN_WIDTHS = 64, 130  # The least, and the most that a heading is given.
+_WIDEST_STRETCHED = 320  # A lone column across the whole page would put its values far from their dates.
 _PADDING = 18
 _TELLING_LETTERS = 5  # If headings differ within so many, they lose their ends and not their middles.
 
@@ -141,7 +142,7 @@ class FutureCells(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.ForegroundRole and not text:
-            return theme.current().colour("faint")
+            return theme.current().colour("muted")
         if role == Role.FontRole:
             font = QFont()
             font.setItalic(not text)
@@ -225,16 +226,19 @@ class FutureGrid(QTableView):
 
     def _fit_columns(self) -> None:
         are_few = len(self.cells.inputs) <= _MOST_STRETCHED_COLUMNS
-        modes = QHeaderView.ResizeMode
-        self.horizontalHeader().setSectionResizeMode(modes.Stretch if are_few else modes.Interactive)
         starts = {variable.label[:_TELLING_LETTERS] for variable in self.cells.inputs}
         cut = Qt.TextElideMode.ElideRight if len(starts) == len(self.cells.inputs) else Qt.TextElideMode.ElideMiddle
         self.horizontalHeader().setTextElideMode(cut)
         least, most = map(theme.scaled, _COLUMN_WIDTHS)
-        for position, variable in enumerate(() if are_few else self.cells.inputs):
+        if are_few:
+            for position in range(len(self.cells.inputs)):
+                share = self.viewport().width() // len(self.cells.inputs)
+                self.setColumnWidth(position, min(share, theme.scaled(_WIDEST_STRETCHED)))
+            return
+        for position, variable in enumerate(self.cells.inputs):
             widest = max(map(self.fontMetrics().horizontalAdvance, (variable.label, *variable.categories)))
             self.setColumnWidth(position, max(least, min(widest + _PADDING, most)))
-        if not are_few and self.viewport().width() >= least * len(self.cells.inputs):
+        if self.viewport().width() >= least * len(self.cells.inputs):
             share_width(self, range(len(self.cells.inputs)), self.viewport().width())
 
     def resizeEvent(self, event: QResizeEvent) -> None:

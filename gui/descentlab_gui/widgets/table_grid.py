@@ -21,7 +21,6 @@ from descentlab_gui.widgets.theme import scaled
 _MEASURED_COLUMNS = 60
 _MEASURED_ROWS = 12
 _WIDEST_COLUMN = 220
-_WIDEST_WHOLE_COLUMN = 600  # About the width of a grid in a small window.
 _COLUMN_PADDING = 34  # It leaves room for the arrow of a sorted column.
 _QUICK_CELLS = 20_000  # More than this are sorted or copied off the GUI thread.
 _UNSORTED = -1
@@ -36,7 +35,6 @@ class TableGrid(QTableView):
         self.setAccessibleName(name)
         self.rows = TableModel(self)
         self.rows.digits = digits
-        self._whole_columns = 0
         self._sorting = Job(self)
         self._copying = Job(self)
         self.setModel(self.rows)
@@ -64,11 +62,9 @@ class TableGrid(QTableView):
         self.setSortingEnabled(True)
         across.sortIndicatorChanged.connect(self._sort)
 
-    def show_table(self, table: Table | None, whole_columns: int = 0) -> None:
-        """That many of the first columns are made wide enough for their headings and their sentences."""
+    def show_table(self, table: Table | None) -> None:
         if table is self.rows.table:
             return
-        self._whole_columns = whole_columns
         self._sorting.cancel()
         position = self._sorted_column_in(table)
         order = self.horizontalHeader().sortIndicatorOrder()
@@ -76,27 +72,26 @@ class TableGrid(QTableView):
         self._forget_sorting()
         if position != _UNSORTED:
             self.horizontalHeader().setSortIndicator(position, order)
-        self._fit_columns()
+        self.fit_columns()
 
     def retheme(self) -> None:
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self._fit_columns()
+        self.fit_columns()
 
-    def _fit_columns(self) -> None:
+    def fit_columns(self) -> None:
         table = self.rows.table
-        width_of = self.fontMetrics().horizontalAdvance
-        rows = range(min(self.rows.rowCount(), _MEASURED_ROWS))
         for i in range(min(self.rows.columnCount(), _MEASURED_COLUMNS)):
-            texts = [self.rows.headerData(i, Qt.Orientation.Horizontal), *(self.rows.index(r, i).data() for r in rows)]
-            is_whole = i < self._whole_columns
-            if table and is_whole and table.columns[i].kind == "text":
-                texts.append(max(table.columns[i].values[:_QUICK_CELLS], key=len, default=""))
-            widest = scaled(_WIDEST_WHOLE_COLUMN if is_whole else _WIDEST_COLUMN)
-            self.setColumnWidth(i, min(max(map(width_of, texts)) + _COLUMN_PADDING, widest))
+            self.setColumnWidth(i, min(self.width_needed(i), scaled(_WIDEST_COLUMN)))
         if table:
             # Qt measures only the first and last headings, which after sorting need not be the longest.
             last = table.n_rows if table.lines is None else table.lines.max()
-            self.verticalHeader().setMinimumWidth(width_of(str(last)) + 20)
+            self.verticalHeader().setMinimumWidth(self.fontMetrics().horizontalAdvance(str(last)) + 20)
+
+    def width_needed(self, position: int, other_text: str = "") -> int:
+        """For a column's heading, its first cells and that text."""
+        cells = [self.rows.index(row, position).data() for row in range(min(self.rows.rowCount(), _MEASURED_ROWS))]
+        texts = [self.rows.headerData(position, Qt.Orientation.Horizontal), *cells, other_text]
+        return max(map(self.fontMetrics().horizontalAdvance, texts)) + _COLUMN_PADDING
 
     def selected_positions(self) -> Mask:
         """For each position, whether any of its cells is selected. Qt's own list of cells could be millions long."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 from driving import pixels
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
 
@@ -101,10 +102,17 @@ def test_a_small_parameters_interval_is_shown_whole(lab, tmp_path):
 def test_a_warning_far_down_the_predictions_is_shown_whole(lab, tmp_path):
     fit_curve(lab, tmp_path)
     page = page_of(lab, "Predict")
-    lab.will_choose(tmp_path / "new.csv").write_text("x\n" + "300\n" * 20 + "90000\n")
+    lab.will_choose(tmp_path / "new.csv").write_text("x\n" + "300\n" * 60 + "90000\n" + "300\n" * 60)
     lab.click("Open a file…")
-    warning = page.grid.model().index(20, 3).data()
-    assert page.grid.columnWidth(3) > page.grid.fontMetrics().horizontalAdvance(warning) > 200
+    grid, warning = page.grid, page.grid.model().index(60, 3)
+    for width, place in ((1366, 3), (1100, 1)):
+        lab.window.resize(width, 768)
+        grid.verticalScrollBar().setValue(55)
+        lab.settle()
+        cell = grid.visualRect(warning)
+        assert grid.horizontalHeader().visualIndex(3) == place
+        assert grid.viewport().rect().contains(cell)
+        assert cell.contains(grid.fontMetrics().boundingRect(cell, Qt.TextFlag.TextWordWrap, warning.data()))
 
 
 def test_the_arrows_of_qts_file_dialog_can_be_seen_in_the_dark(lab, tmp_path):

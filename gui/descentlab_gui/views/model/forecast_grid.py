@@ -19,10 +19,10 @@ class ForecastGrid(TableGrid):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self.fit_columns()
 
-    def _fit_columns(self) -> None:
-        super()._fit_columns()
+    def fit_columns(self) -> None:
+        super().fit_columns()
         leading = range(min(_LEADING_COLUMNS, self.rows.columnCount()))
         room = self.viewport().width()
         if sum(map(self.columnWidth, leading)) <= room or not self.rows.rowCount():

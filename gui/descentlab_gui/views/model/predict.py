@@ -23,16 +23,15 @@ from descentlab.model.rows.worked_out import with_followers
 from descentlab.project import forecast_request
 from descentlab.reading.encodings import previews
 from descentlab.reading.options import AmbiguousData, ReadOptions
-from descentlab.reading.table import Table
 from descentlab.reading.values.cells import written_bound
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.views.model.page import USUAL_LEVEL, ModelPage, ShownModel
+from descentlab_gui.views.model.prediction_grid import PredictionGrid
 from descentlab_gui.views.model.profiler.cells import about_range, value_in_words
 from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, Remedy, Several, button, fitted
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
-from descentlab_gui.widgets.table_grid import TableGrid
 from descentlab_gui.widgets.wording import number
 from descentlab_gui.window import dialogs
 
@@ -66,7 +65,7 @@ class PredictPage(ModelPage):
         typed = card("Type values", self.result, self.below_result, (fields, 1), row(self.level, None), self._footnote)
         self.open = button("Open a file…", "Predict every row of a table. Columns are matched by name.", self._browse)
         self.save = button("Save predictions…", "As CSV or as an Excel workbook.", self._save)
-        self.grid = TableGrid("Predictions", digits=7)
+        self.grid = PredictionGrid()
         self.problem = Notice()
         self._about = ElidedLabel("muted")
         self._predictions: Predictions | None = None
@@ -262,13 +261,7 @@ class PredictPage(ModelPage):
         self._notes.say("")
         self.score.say(" ".join(predictions.scores if predictions else ()))
         self.save.setEnabled(predictions is not None)
-        if predictions is None:
-            self.grid.show_table(None)
-            return
-        # On screen the predictions come first, so that nobody has to scroll to find them.
-        columns = predictions.table.columns
-        added = predictions.added
-        self.grid.show_table(Table(columns[-added:] + columns[:-added]), whole_columns=added)
+        self.grid.show_predictions(predictions)
 
     def _save(self) -> None:
         if self._predictions and self._file:

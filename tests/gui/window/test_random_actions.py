@@ -6,6 +6,7 @@ import os
 import psutil
 import pytest
 from monkey import Monkey
+from monkey.staleness import check_nothing_is_stale
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,7 +18,7 @@ def test_any_actions_in_any_order(open_window, tmp_path):
     for count in range(1, ACTIONS + 1):
         monkey.act()
         if count % 100 == 0:
-            monkey.check_nothing_is_stale()
+            check_nothing_is_stale(monkey.lab)
         if count % 1000 == 0:
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             gc.collect()

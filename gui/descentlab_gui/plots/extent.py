@@ -1,6 +1,7 @@
 """The part of a plane that a picture shows, with a unit as long on one axis as on the other."""
 
 import numpy as np
+from PySide6.QtCore import QSize
 
 from descentlab.common.arrays import Floats
 from descentlab.training.surface import Extent
@@ -9,6 +10,7 @@ from descentlab_gui.plots.canvas import Canvas
 # Half the height is at least this share of the largest coordinate, so that a surface shows more than rounding error.
 _LEAST_HALF_HEIGHT_SHARE = 1e-6
 _FARTHEST = 1e100  # A plot cannot be moved much further than this.
+_USUAL_AXES = QSize(68, 48)  # What the axes and margins take of a canvas.
 
 
 def extent_around(points: Floats, aspect: float, margin: float, least_half_height: float = 0.0) -> Extent:
@@ -37,8 +39,11 @@ def contains(extent: Extent, points: Floats) -> bool:
 
 
 def aspect_of(canvas: Canvas) -> float:
-    """The plot's width over its height, to a tenth, so that a slight resizing needs no new surface."""
-    box = canvas.view.sceneBoundingRect()
+    """The plot's width over its height, to a tenth, so that a slight resizing needs no new surface.
+
+    The axes' true widths follow from the extent. To go by them could make two extents take turns for ever.
+    """
+    box = canvas.size() - _USUAL_AXES * canvas.theme.scale
     aspect: float = max(box.width(), 1) / max(box.height(), 1)
     return round(aspect, 1) or 0.1
 

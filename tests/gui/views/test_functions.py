@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QSlider
 
 import descentlab as dl
 from descentlab.training.run import finished
+from descentlab_gui.plots.extent import aspect_of
 from descentlab_gui.plots.marks import Line
 from descentlab_gui.views.step.pictures import rule_page
 from descentlab_gui.widgets import theme
@@ -319,3 +320,13 @@ def test_sliders_make_room_for_larger_text(opened):
     theme.set_scale(1.5)
     assert dial.caption.width() > 1.3 * before[0]
     assert dial.reading.width() > 1.3 * before[1]
+
+
+def test_a_surfaces_shape_does_not_follow_the_width_of_its_own_labels(lab):
+    canvas = lab.window.training.surface.canvas
+    aspect = aspect_of(canvas)
+    assert aspect == pytest.approx(canvas.view.width() / canvas.view.height(), rel=0.1)
+    canvas.share_left_edge(200)
+    lab.settle()
+    assert canvas.view.width() < canvas.width() - 200
+    assert aspect_of(canvas) == aspect

@@ -317,7 +317,8 @@ def calculated_sheets(cases, folder, edits=None):
         if edits:
             edits[number](book["Predict"])
         book.save(folder / name)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    # The tests of one process share a profile, which LibreOffice is slow to make.
+    profile = f"-env:UserInstallation={(folder.parent / 'office-profile').as_uri()}"
     run(folder, "soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "calculated", *names)
     return [openpyxl.load_workbook(folder / "calculated" / name, data_only=True)["Predict"] for name in names]
 

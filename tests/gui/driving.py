@@ -1,20 +1,22 @@
 """Works a real window as a person would: with clicks and keys, and by looking at pixels."""
 
 import time
+from contextlib import nullcontext
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
+from unfinished import has_work
 
-from descentlab_gui.state.jobs import Job
 from descentlab_gui.widgets import theme
-from descentlab_gui.widgets.turns import Turns
+from descentlab_gui.widgets.restyling import sheet_lifted
 from descentlab_gui.window import dialogs
 from descentlab_gui.window.commands import VIEWS
 from descentlab_gui.window.main_window import MainWindow
 
+QUIET_TURNS = 6  # A change of layout takes a turn of the event loop for each level that it climbs.
 LEFT = Qt.MouseButton.LeftButton
 NO_KEYS = Qt.KeyboardModifier.NoModifier
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -49,7 +51,11 @@ def coloured(picture, colour):
 class Driver:
     def __init__(self, monkeypatch, home):
         self.monkeypatch, self.home = monkeypatch, home
-        self.window = MainWindow()
+        application = QApplication.instance()
+        is_alone = not any(each.isVisible() for each in application.topLevelWidgets())
+        # As at start-up. It is quicker, but would restyle any other window.
+        with sheet_lifted(application) if is_alone else nullcontext():
+            self.window = MainWindow()
         self.workspace = self.window.workspace
         self.questions = []
         self.answer(dialogs.Button.Discard)
@@ -74,13 +80,14 @@ class Driver:
         self.window = self.workspace = None
 
     def settle(self):
-        for _ in range(2):
-            pause(35)
-            until(lambda: not any(work.busy for work in self._work()))
+        until(self._stays_quiet)
 
-    def _work(self):
-        turns = [*self.window.findChildren(Turns), *QApplication.instance().findChildren(Turns)]
-        return [*self.window.findChildren(Job), *turns]
+    def _stays_quiet(self):
+        for _ in range(QUIET_TURNS):
+            if has_work(self.window):
+                return False
+            pause(0)
+        return not has_work(self.window)
 
     def answer(self, button):
         self.monkeypatch.setattr(dialogs, "ask", lambda parent, question, *_: self.questions.append(question) or button)

@@ -1,5 +1,6 @@
 """The gallery, and what the examples do in the window. test_claims.py checks what their guides say of their runs."""
 
+import pytest
 from driving import LEFT, coloured, pixels, until
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -11,6 +12,8 @@ from descentlab_gui.plots.marks import Line
 from descentlab_gui.state import runner
 from descentlab_gui.widgets import theme
 from descentlab_gui.window.gallery import Gallery
+
+pytestmark = pytest.mark.usefixtures("fine_surfaces")
 
 
 def open_example(lab, name):

@@ -17,6 +17,8 @@ from descentlab_gui.plots.card import Card
 from descentlab_gui.plots.export import as_image
 from descentlab_gui.plots.marks import Band, Guide, Line, Points
 
+pytestmark = pytest.mark.usefixtures("fine_surfaces")
+
 
 @pytest.fixture
 def trained(lab):

@@ -10,6 +10,8 @@ from descentlab_gui.plots.marks import Heat, Line, Picture
 from descentlab_gui.plots.relief import Relief
 from descentlab_gui.widgets import theme
 
+pytestmark = pytest.mark.usefixtures("fine_surfaces")
+
 GRID = np.linspace(-1, 1, 60)
 A, B = np.meshgrid(GRID, GRID, indexing="ij")
 

@@ -14,6 +14,8 @@ from descentlab_gui.plots.envelope import Envelope
 from descentlab_gui.plots.marks import Line, Points, Region
 from descentlab_resources import FOLDER
 
+pytestmark = pytest.mark.usefixtures("fine_surfaces")
+
 
 def five_plots(lab):
     view = lab.window.training

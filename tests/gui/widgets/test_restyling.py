@@ -1,5 +1,7 @@
 """The quick ways of styling the window must give what Qt's own slow way gives."""
 
+from contextlib import nullcontext
+
 import numpy as np
 from cut_text import cut_texts
 from driving import pixels
@@ -8,7 +10,6 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QHeaderView, QLineEdit
 
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.restyling import sheet_lifted
-from descentlab_gui.window.main_window import MainWindow
 
 VIEWS = "Training", "Compare", "Data"
 CONTROLS = QAbstractButton, QComboBox, QHeaderView, QLineEdit, QStatusBar, QTabBar
@@ -51,18 +52,14 @@ def test_a_new_theme_reaches_what_is_in_sight_at_once_and_the_rest_soon(lab, qap
         np.testing.assert_array_equal(one, other)
 
 
-def test_a_window_that_was_built_without_the_sheet_is_laid_out_as_any_other(open_window, qapp, monkeypatch):
+def test_a_window_that_was_built_without_the_sheet_is_laid_out_as_any_other(open_window, monkeypatch):
     def places(lab):
         widgets = lab.window.findChildren(QWidget)
         return sorted((type(w).__name__, w.geometry().getRect()) for w in widgets if w.isVisible())
 
-    def built_without():
-        with sheet_lifted(qapp):
-            return MainWindow()
-
-    usual = open_window()
-    monkeypatch.setattr("driving.MainWindow", built_without)
     lab = open_window()
+    monkeypatch.setattr("driving.sheet_lifted", nullcontext)
+    usual = open_window()
     assert places(lab) == places(usual)
     np.testing.assert_array_equal(pixels(lab.window.runs), pixels(usual.window.runs))
     assert cut_texts(lab.window) == []

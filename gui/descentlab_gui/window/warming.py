@@ -44,7 +44,6 @@ class Warming(QObject):
                 *(partial(window.view, name) for name in ("Data", "Model", "Step", "Compare")),
                 *(partial(self._page, name) for name in ("Auto-fit", "Accuracy", "Inputs")),
                 partial(self._page, "Accuracy", has_classes=True),
-                gc.freeze,  # All this stays for good, and each full collection would pause to look through it.
             ]
         )
         self._timer = QTimer(self, interval=_BETWEEN_PARTS_MS, singleShot=True)
@@ -69,6 +68,7 @@ class Warming(QObject):
             else:
                 part = self._parts.popleft()()
                 self._built = part if isinstance(part, QWidget) else None
+            gc.freeze()  # All this stays for good, and a collection would pause to look through it.
         if self._window.isVisible() and not self.is_done:
             self._timer.start()
 

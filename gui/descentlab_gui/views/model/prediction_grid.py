@@ -1,6 +1,6 @@
 """The grid of a file's predictions, in which they and their warnings can be read without scrolling sideways."""
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
 from descentlab.model.predictions import Predictions
@@ -25,7 +25,9 @@ class PredictionGrid(TableGrid):
         super().__init__("Predictions", digits=7)
         self.setWordWrap(True)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows)
-        self.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self._refitting = QTimer(self, interval=0, singleShot=True)  # Once, however many columns were resized.
+        self._refitting.timeout.connect(self._fit_rows)
+        self.horizontalHeader().sectionResized.connect(lambda: self._refitting.start())
         self.reordered.connect(self._fit_rows)
 
     @property
@@ -63,7 +65,7 @@ class PredictionGrid(TableGrid):
         header = self.horizontalHeader()
         header.moveSection(header.visualIndex(self._warning), 1 if is_cramped else self._warning)
         self.setColumnWidth(self._warning, min(self._unwrapped_width, width // 2 if is_cramped else room))
-        self._fit_rows()
+        self._refitting.start()
 
     def _fit_rows(self) -> None:
         metrics = self.fontMetrics()

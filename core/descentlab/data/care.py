@@ -65,7 +65,7 @@ def care_at_first_sight(whole: Dataset) -> Care:
         if len(tests := whole.split.test) and "split" not in whole.recipe.roles:
             rows = np.flatnonzero(is_known)
             among_all = first_look(take(x, rows), values[rows], whole.keys[rows], [link]).wild
-            wild[np.intersect1d(rows[among_all], tests), target] = True
+            wild[np.intersect1d(rows[among_all], tests, assume_unique=True), target] = True
     return Care(tuple(links), wild & finds_wild(whole))
 
 

@@ -12,6 +12,7 @@ from descentlab.autofit.folds import Candidate, Fit, Folds, amplified
 from descentlab.common.arrays import Floats
 from descentlab.common.threads import in_parallel
 from descentlab.data.dataset import Dataset
+from descentlab.model.blanks import with_doubt_of_blanks
 from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.intervals import measure_spreads
 from descentlab.model.model import Member, Model
@@ -84,4 +85,5 @@ def found_of(folds: Folds, members: Sequence[Member], chosen: Sequence[Candidate
     by_fold = tuple(tuple(each.member(each.fits[fold]) for each in chosen) for fold in rehearsed)
     spreads = measure_spreads(dataset, dataset.coding, validation.rows, validation.predicted[validation.rows])
     model = Model.of(dataset, dataset.coding, tuple(amplified(member, factor) for member in members))
-    return Found(dataset, replace(model, spreads=spreads, familiar=folds.familiar), validation, by_fold)
+    model = replace(model, spreads=spreads, familiar=folds.familiar)
+    return Found(dataset, with_doubt_of_blanks(model, dataset), validation, by_fold)

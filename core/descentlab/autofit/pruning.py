@@ -15,6 +15,7 @@ from descentlab.autofit.surgeon import Surgeon
 from descentlab.common.arrays import Indices
 from descentlab.data.dataset import Dataset
 from descentlab.data.scaling import Scaling
+from descentlab.model.blanks import with_doubt_of_blanks
 from descentlab.model.dropped import Dropped
 from descentlab.model.familiar import familiar_inputs
 from descentlab.model.flags import nothing_known
@@ -51,7 +52,8 @@ def pruned(folds: Folds, chosen: Candidate, last: Member) -> Found:
     spreads = measure_spreads(dataset, dataset.coding, validation.rows, validation.predicted[validation.rows])
     member = amplified(_pruned_on(folds, folds.final_rows, last, decay), factor)
     narrow, model = _without_idle_inputs(dataset, member)
-    return Found(narrow, replace(model, spreads=spreads, familiar=familiar_inputs(narrow)), validation)
+    model = replace(model, spreads=spreads, familiar=familiar_inputs(narrow))
+    return Found(narrow, with_doubt_of_blanks(model, narrow), validation)
 
 
 def _pruned_on(folds: Folds, rows: Indices, member: Member, decay: float) -> Member:

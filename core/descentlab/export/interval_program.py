@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from descentlab.export import elementwise
 from descentlab.export.equation_program import EquationSteps
 from descentlab.export.formulas import Formula, Number, Vector, call, plus, times, where
-from descentlab.export.operations import Formulas
+from descentlab.export.operations import Formulas, Layer
 from descentlab.export.program import JOINED, REMOTENESS, program_of
 from descentlab.model.flags import Flag
 from descentlab.model.intervals import DOUBT_PER_STEP, MOST_REMOTE, Spread, deviations_for
@@ -19,7 +21,7 @@ _FAR = Vector("far", 1)
 @dataclass(frozen=True)
 class Intervals:
     reach: Vector  # It is given, and holds `reach_at` the level that is wanted.
-    working: tuple[Formulas, ...]
+    working: tuple[Formulas | Layer, ...]
     ends: Formulas  # For each target in turn: its low end, then its high end.
 
 
@@ -33,16 +35,23 @@ def intervals_of(model: Model, y: Vector) -> Intervals:
     middle = Vector("middle", y.size)
     half = Vector("half", y.size)
     links = [model.coding.link_of(i) for i in range(y.size)]
-    working = [Formulas(middle, "Predictions on their scales", tuple(map(elementwise.linked, y.elements, links)))]
+    working: list[Formulas | Layer] = [
+        Formulas(middle, "Predictions on their scales", tuple(map(elementwise.linked, y.elements, links)))
+    ]
     halves = [call("multiply", reach[i], _size(middle[i], spread)) for i, spread in enumerate(model.spreads)]
+    program = program_of(model)
     if model.equation:
-        program = program_of(model)
         slopes = EquationSteps(model, program.x, program.flagging.result, "slope")
         halves = [call("multiply", halves[0], slopes.widening())]
         working += slopes.operations
     elif model.familiar is not None:
         working.append(Formulas(_FAR, "How far the inputs are from the familiar ones", (_far(),)))
         halves = [_widened(usual, reach[y.size], spread) for usual, spread in zip(halves, model.spreads, strict=True)]
+    if any(spread.blanks.any() for spread in model.spreads):
+        guessed, doubts = _doubts_of_guesses(model, program.flagging.result)
+        working += [guessed, doubts]
+        parts = zip(halves, doubts.result.elements, model.spreads, strict=True)
+        halves = [_with_guesses(usual, reach[y.size], doubt, spread) for usual, doubt, spread in parts]
     working.append(Formulas(half, "Half widths", tuple(halves)))
     ends = [
         elementwise.bounded(elementwise.unlinked(call(side, middle[i], half[i]), links[i]), target)
@@ -77,3 +86,17 @@ def _widened(usual: Formula, deviations: Formula, spread: Spread) -> Formula:
     steps = call("divide", call("multiply", beyond, beyond), far)
     doubt = call("multiply", times(deviations, DOUBT_PER_STEP * spread.deviation), steps)
     return call("add", call("multiply", usual, far), doubt)
+
+
+def _doubts_of_guesses(model: Model, flags: Vector) -> tuple[Formulas, Layer]:
+    """The sum is a layer, since one formula for hundreds of inputs would be too long for a cell."""
+    marks = tuple(where(call("less", flag, Flag.MISSING), 0, 1) for flag in flags.elements)
+    guessed = Formulas(Vector("guessed", flags.size), "Which inputs were guessed", marks)
+    weights = np.array([[0.0, *spread.blanks] for spread in model.spreads])
+    return guessed, Layer(Vector("doubt", len(weights)), guessed.result, weights, None, "blanks", "Guessed inputs")
+
+
+def _with_guesses(usual: Formula, deviations: Formula, doubt: Formula, spread: Spread) -> Formula:
+    """As `Predictor.interval`."""
+    added = call("multiply", deviations, call("min", doubt, spread.most_doubt_of_guesses))
+    return call("sqrt", call("add", call("multiply", usual, usual), call("multiply", added, added)))

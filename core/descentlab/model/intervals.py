@@ -1,7 +1,7 @@
 """Prediction intervals from errors on rows that training never saw (split conformal prediction).
 
 They are measured on the scale on which the target is learnt, so those of a logarithm are ratios. Beyond the familiar
-inputs they widen, until they span as much as the target itself does.
+inputs they widen, until they span as much as the target itself does. They also widen for an input that was guessed.
 """
 
 from statistics import NormalDist
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.common.arrays import Floats, Indices
+from descentlab.common.arrays import Floats, Indices, Mask
 from descentlab.data.coding import Coding
 from descentlab.data.dataset import Dataset
 from descentlab.data.keys import Keys, labels_of
@@ -32,6 +32,7 @@ _HIDDEN_BY_CHOOSING = 3
 # step of (r - 1)² / r.
 DOUBT_PER_STEP = 0.5
 MOST_REMOTE = 1e6
+_NONE = np.empty(0)
 
 
 class Spread(NamedTuple):
@@ -41,6 +42,7 @@ class Spread(NamedTuple):
     sizes: Floats
     scores: Floats  # Sorted |error| / size.
     deviation: float = 0.0  # Of the target itself.
+    blanks: Floats = _NONE  # For each input, the deviation that guessing it adds. See `blanks`.
 
     @classmethod
     def measured(cls, predicted: Floats, actual: Floats, keys: Keys, deviation: float) -> "Spread":
@@ -78,6 +80,15 @@ class Spread(NamedTuple):
         doubt = DOUBT_PER_STEP * deviations_for(level) * self.deviation * np.square(far - 1) / far
         half_width: Floats = self.score(level) * self.size(predicted) * far + doubt
         return half_width
+
+    @property
+    def most_doubt_of_guesses(self) -> float:
+        return max(self.deviation, float(self.blanks.max(initial=0.0)))
+
+    def doubt_of_guesses(self, guessed: Mask) -> Floats:
+        """For (rows, inputs). Related inputs err together, so their deviations add up, and not their variances."""
+        doubt: Floats = np.minimum(guessed @ self.blanks, self.most_doubt_of_guesses)
+        return doubt
 
 
 def deviations_for(level: float) -> float:

@@ -204,7 +204,7 @@ class Model(Predictor, ForUsers):
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
         """Low and high bounds, each shaped as `predict` gives. They hold about `level` of rows like the training rows.
 
-        They widen where the inputs are unfamiliar, and keep to the target's natural bounds.
+        They widen where the inputs are unfamiliar or missing, and keep to the target's natural bounds.
         A model has intervals if it came from `autofit` or `fit_equation`, or was trained with validation rows.
         """
         raw = self.raw(X)

@@ -18,7 +18,7 @@ from descentlab.model.dropped import Dropped
 from descentlab.model.familiar import Familiar
 from descentlab.model.fitted_equation import FittedEquation, columns_in
 from descentlab.model.flags import Flag, Flags, input_flags, nothing_known
-from descentlab.model.intervals import Spread
+from descentlab.model.intervals import Spread, deviations_for
 from descentlab.model.neutral import with_neutral_shares
 from descentlab.model.outlook import Outlook
 from descentlab.model.rules import NO_RULES, Rules
@@ -130,12 +130,17 @@ class Predictor:
             remoteness = self.equation.widening(columns_in(self.equation.equation, self.inputs, raw))
         else:
             remoteness = self.remoteness(raw)
+        guessed = self.input_flags(raw) >= Flag.MISSING
+        some = guessed.any(axis=1)
         low = np.empty_like(outputs)
         high = np.empty_like(outputs)
         for i, spread in enumerate(self.spreads):
             link = self.coding.link_of(i)
             middle = link.apply(outputs[:, i])
             half_width = spread.half_width(middle, level, remoteness)
+            if len(spread.blanks):
+                doubt = deviations_for(level) * spread.doubt_of_guesses(guessed[some])
+                half_width[some] = np.hypot(half_width[some], doubt)
             low[:, i] = link.undo(middle - half_width)
             high[:, i] = link.undo(middle + half_width)
         return within_bounds(self.targets, low), within_bounds(self.targets, high)

@@ -195,6 +195,7 @@ class NetworkFit(DataFit):
 
     def model(self, parameters: Floats) -> "Model":
         """It has intervals if there are validation rows to measure them on."""
+        from descentlab.model.blanks import with_doubt_of_blanks
         from descentlab.model.forecaster import as_forecaster, rehearsed_on_held_out_rows
         from descentlab.model.intervals import measure_spreads
 
@@ -203,6 +204,7 @@ class NetworkFit(DataFit):
             if len(rows := self.dataset.split.validation):
                 predicted = model.outputs(self.dataset.raw[rows])
                 model = replace(model, spreads=measure_spreads(self.dataset, self.coding, rows, predicted))
+                model = with_doubt_of_blanks(model, self.dataset)
             if self.dataset.baseline and self.dataset.series:
                 rehearsal = rehearsed_on_held_out_rows(model, self.dataset) if model.spreads else None
                 model = as_forecaster(model, self.dataset, rehearsal)

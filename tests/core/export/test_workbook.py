@@ -12,17 +12,20 @@ from samples import AWKWARD_NAMES
 from descentlab.data.variables import Variable
 from descentlab.export.checks import checks_of, examples_of
 
-MODEL, RAW = linked_case()
+MODEL, _ROWS = linked_case()
+RAW = np.vstack([_ROWS, [np.nan, _ROWS[0, 1], -1.0]])  # The last row has two inputs to guess.
 STEPPED = tuple(
     spread._replace(knots=spread.knots[[0, 0, -1]], sizes=np.array([1, 2, 0.5])) for spread in MODEL.spreads
 )
 LEVEL = tuple(spread._replace(knots=spread.knots[:1], sizes=spread.sizes[:1]) for spread in MODEL.spreads)
+BLANKS = tuple(spread._replace(blanks=spread.deviation * np.array([0.9, 0.4, 0.7])) for spread in MODEL.spreads)
 # Each model, and the level that is chosen in its workbook.
 INTERVALS = {
     "as it opens": (MODEL, None),
     "another level": (MODEL, 0.5),
     "nothing familiar, one knot": (replace(MODEL, familiar=None, spreads=LEVEL), 0.99),
     "two knots in one place": (replace(MODEL, spreads=STEPPED), 0.8),
+    "with guessed inputs": (replace(MODEL, spreads=BLANKS), 0.9),
 }
 CLASSIFIER = made_classifier(("no", "yes")).with_threshold(0.9)
 PATIENTS = np.array([[age, 5.0, 0] for age in range(-20, 30, 10)])

@@ -97,10 +97,7 @@ def model_from(document: Any) -> Model:
     x_scaling = input_scaling_from(document, inputs)
     coding = coding_from(document["target_scaling"], inputs, targets)
     members = tuple(_member(stored, len(x_scaling.scale), coding.width) for stored in document["networks"])
-    spreads = tuple(
-        Spread(vector(s["knots"]), vector(s["sizes"], len(s["knots"])), vector(s["scores"]), number(s["deviation"]))
-        for s in document["intervals"]
-    )
+    spreads = tuple(_spread(stored, len(inputs)) for stored in document["intervals"])
     equation = fitted_from(document["equation"], inputs, targets) if document.get("equation") else None
     predicts = not members if equation else members or isinstance(coding, Continued)
     if not (predicts and len(spreads) in (0, 0 if targets[0].categories else len(targets))):
@@ -213,6 +210,12 @@ def _scaling(stored: Any, size: int) -> Scaling:
     if not (scaling.scale > 0).all():
         raise ValueError("its scalings do not agree with each other")
     return scaling
+
+
+def _spread(stored: Any, inputs: int) -> Spread:
+    knots = vector(stored["knots"])
+    spread = Spread(knots, vector(stored["sizes"], len(knots)), vector(stored["scores"]), number(stored["deviation"]))
+    return spread._replace(blanks=vector(stored["blanks"], inputs)) if stored.get("blanks") else spread
 
 
 def _familiar(stored: Any, features: int, inputs: int) -> Familiar:

@@ -112,7 +112,8 @@ def assemble(
     columns = {name: encode(values[name][selection.order], variable.categories) for name, variable in sources.items()}
     columns |= {name: _without_zeros(columns[name]) for name, variable in sources.items() if 0 in variable.codes}
     time_columns = tuple(column.name for column in by_role.times)
-    series = selection.timeline and Series(time_columns, selection.timeline, columns, selection.rows)
+    digits = tuple(column.digits for column in by_role.times)
+    series = selection.timeline and Series(time_columns, selection.timeline, columns, selection.rows, digits)
     names = {target.column for target in targets}
     raw = [_lagged(v, series, v.column in names) if series else columns[v.column][selection.rows] for v in inputs]
     return Dataset(
@@ -167,7 +168,9 @@ def _variable(column: Column, seen: Mask, row_weights: Floats | None) -> Variabl
         check_finite(raw[:, None], f"The input “{column.name}”")
         low = float(raw.min())
         high = float(raw.max())
-        return Variable(column.name, low, high, column.kind, column.unit, fill=median(raw, weights))
+        return Variable(
+            column.name, low, high, column.kind, column.unit, fill=median(raw, weights), digits=column.digits
+        )
     counts = _counts(known, weights)
     if len(counts) > MAX_CATEGORIES:
         raise DataError(

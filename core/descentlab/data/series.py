@@ -67,6 +67,7 @@ class Series:
     timeline: Timeline
     columns: dict[str, Floats]  # In raw form and time order.
     rows: Indices  # Where each of the data set's rows lies on the timeline.
+    time_digits: tuple[str, ...] = ()  # The `Column.digits` of each time column.
 
     def rows_at(self, slots: Indices) -> tuple[Indices, Mask]:
         """The timeline's last row at or before each slot, or else its first; and whether that row is at the slot."""

@@ -51,6 +51,7 @@ class Variable(NamedTuple):
     ceiling: float | None = None
     gives_season: bool = False  # If so, it is the time of a series. Only the baseline uses it, and no network sees it.
     label_type: str = "text"  # For a target of classes, what its `categories` stand for: a key of `LABEL_TYPES`.
+    digits: str = ""  # For a time, its `Column.digits`, so that new rows are read as those of training were.
 
     @property
     def name(self) -> str:

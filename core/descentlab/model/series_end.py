@@ -26,6 +26,7 @@ class SeriesEnd(NamedTuple):
     known: int  # The values up to `last_time`. Any after those are inputs that were given in advance.
     habits: Mapping[str, Habit] = {}  # Of the other inputs, with step 0 at `last_time`. Without one, an input is held.
     closed: tuple[bool, ...] = (False,)  # A cycle from step 0, which is true where the series never has a value.
+    time_digits: tuple[str, ...] = ()  # The `Column.digits` of each time column.
 
     @classmethod
     def of(
@@ -39,7 +40,8 @@ class SeriesEnd(NamedTuple):
         for target in targets:  # The first window is whole, as it was in training. Later gaps are forecast.
             columns[target.column][:reach] = series.latest_at(target.column, slots[:reach])
         known = int(line.slots[last] - slots[0]) + 1
-        return cls(series.time_columns, line.name, line.step, line.times[last], columns, known)
+        end = cls(series.time_columns, line.name, line.step, line.times[last], columns, known)
+        return end._replace(time_digits=series.time_digits)
 
 
 def last_known(series: Series, targets: Sequence[Variable]) -> int:

@@ -34,6 +34,7 @@ class Column:
         formula: For a column that was worked out from others, its formula in their names. Otherwise "".
         label_type: What its categories were given as: "text" or, from a data frame, "boolean", "integer" or "float".
         is_index: Whether it is a data frame's index that only numbers the rows, and so is not guessed to be an input.
+        digits: For times that the file wrote as up to six bare digits, their parts: "hm", "hms", "ymd", "dmy" or "mdy".
 
     >>> pressure = dl.read_table("plant.csv")["Pressure"]
     >>> known = pressure.values[~pressure.missing]
@@ -47,6 +48,7 @@ class Column:
     formula: str = ""
     label_type: str = "text"
     is_index: bool = False
+    digits: str = ""
 
     @property
     def missing(self) -> NDArray[np.bool_]:

@@ -93,3 +93,46 @@ def test_the_reading_is_noted_and_can_be_undone():
 def test_a_measurement_before_a_clock_is_no_date():
     text = "Pressure,Time\n" + "".join(f"{101310 + row},10:{row:02}\n" for row in range(20))
     assert read(text.encode()).table["Pressure"].kind == "number"
+
+
+@pytest.mark.parametrize(
+    ("names", "form", "step"),
+    [("HHMM", "%H%M", 60), ("HHMMSS", "%H%M%S", 60), ("Date", "%d%m%y", 86_400), ("MMDDYY", "%m%d%y", 86_400)],
+)
+def test_a_saved_model_reads_any_row_of_digits_as_it_learnt_it(names, form, step, tmp_path):
+    (path := tmp_path / "log.csv").write_text(text := log(names, form, step))
+    table = dl.read_table(path)
+    dl.train(dl.prepare(table, target="Heat", inputs=[names], series=False), max_epochs=3).model.save(tmp_path / "m")
+    model = dl.load_model(tmp_path / "m")
+    learnt = model.predict(table)
+    assert_array_equal(model.predict(path), learnt)
+    heading, *rows = text.splitlines()
+    for row in (0, 20, 90, 95):
+        path.write_text(f"{heading}\n{rows[row]}\n")
+        assert model.predict(path) == pytest.approx(learnt[row])
+        assert model.predict({names: [int(rows[row].split(",")[0])]}) == pytest.approx(learnt[row])
+
+
+@pytest.mark.filterwarnings("ignore:.*rows have no prediction")
+def test_a_saved_series_reads_the_first_days_of_a_month_as_it_learnt_them(tmp_path):
+    rows = [f"{1 + hour // 24:02}0124,{hour % 24:02}0000,{heat}\n" for hour, heat in enumerate(HEAT)]
+    (path := tmp_path / "log.csv").write_text("Date,Time,Heat\n" + "".join(rows))
+    table = dl.read_table(path)
+    dl.train(dl.prepare(table), max_epochs=3).model.save(tmp_path / "m")
+    model = dl.load_model(tmp_path / "m")
+    assert_array_equal(model.predict(path), model.predict(table))
+
+
+def test_digits_are_refused_for_a_clock_that_was_learnt_with_colons(tmp_path):
+    (path := tmp_path / "log.csv").write_text(log("Clock", "%H:%M", 600))
+    data = dl.prepare(dl.read_table(path), target="Heat", inputs=["Clock"], series=False)
+    with pytest.raises(dl.DataError, match="times of day such as"):
+        dl.train(data, max_epochs=3).model.predict({"Clock": [1330]})
+
+
+@pytest.mark.parametrize(
+    ("days", "first"), [(range(10124, 80000, 10000), "2024-01-01"), (range(40101, 40121), "2009-10-15")]
+)
+def test_five_digits_are_a_count_of_days_unless_ddmmyy_runs_far_more_closely(days, first):
+    text = "Date,Heat\n" + "".join(f"{day},1.5\n" for day in days)
+    assert read(text.encode()).table["Date"].values[0] == np.datetime64(first)

@@ -1,6 +1,7 @@
 """One column of given values, read as the input that the model knows it to be."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
 from descentlab.data.variables import Variable, encode
 from descentlab.model.rows.spellings import Spellings
+from descentlab.model.series_end import SeriesEnd
 from descentlab.reading.calendar import TIME_OF_DAY
 from descentlab.reading.notes import Notes, listed
 from descentlab.reading.options import numbers_among
@@ -15,6 +17,7 @@ from descentlab.reading.table import Column
 from descentlab.reading.typed import SECONDS, as_text, column_of
 from descentlab.reading.values.bounds import keeps_its_limits
 from descentlab.reading.values.dates import dates_in_numbers
+from descentlab.reading.values.digits import times_as_learnt
 from descentlab.reading.values.known_kinds import (
     Writing,
     means_missing,
@@ -30,6 +33,7 @@ UNREADABLE = np.inf
 _DAYS_FROM_1900_TO_1970 = 25_569  # Spreadsheets count days from the end of 1899.
 # Six digits are a month such as 202401, and eight a date. No count of days is that large.
 _LEAST_DATE_IN_DIGITS = 100_001
+_FARTHEST_DURATION = 10  # In times the longest of training, or else in days.
 _ROWS_NAMED = 30
 
 
@@ -41,9 +45,16 @@ def raw_column(variable: Variable, column: Column, writing: Writing, notes: Note
     return _numbers(variable, column, writing, notes)
 
 
-def time_part(column: Column, writing: Writing, notes: Notes) -> Column:
-    """A given column that holds a series' time, or a part of it."""
-    return read_time_part(column.name, as_text(column.values), writing, notes) if column.kind == "text" else column
+def time_parts(series_end: SeriesEnd, columns: Sequence[Column], writing: Writing, notes: Notes) -> list[Column]:
+    """The given columns that hold a series' time, in the order of its own."""
+    forms = zip(columns, chain(series_end.time_digits, repeat("")), strict=False)
+    return [_time_part(column, digits, writing, notes) for column, digits in forms]
+
+
+def _time_part(column: Column, digits: str, writing: Writing, notes: Notes) -> Column:
+    if column.kind == "text":
+        return read_time_part(column.name, as_text(column.values), digits, writing, notes)
+    return (times_as_learnt(column, digits) if column.kind == "number" else None) or column
 
 
 def rows_of_the_data(rows: Sequence[int]) -> str:
@@ -108,8 +119,11 @@ def _is_other_sort(variable: Variable, times: Column) -> bool:
 
 def _days_from_numbers(variable: Variable, numbers: Floats) -> Floats:
     """Dates such as 20240131, or counts of days: from 1970 as in the exports, or from 1900 as in a spreadsheet."""
+    if times := times_as_learnt(Column(variable.column, "number", numbers), variable.digits):
+        return np.where(times.missing & ~np.isnan(numbers), UNREADABLE, encode(times.values))
     if variable.is_clock:
-        return numbers
+        # A number such as 1330 is no count of days, and training did not show what else it may be.
+        return np.where(numbers > _FARTHEST_DURATION * max(variable.high, 1), UNREADABLE, numbers)
     # The two counts lie seventy years apart, so the training range tells which is meant.
     middle = (variable.low + variable.high) / 2
     days = np.where(numbers > middle + _DAYS_FROM_1900_TO_1970 / 2, numbers - _DAYS_FROM_1900_TO_1970, numbers)

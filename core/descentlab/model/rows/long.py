@@ -17,7 +17,7 @@ from descentlab.common.wording import counted
 from descentlab.data.long_rows import NO_ROW, codes_of, first_known, gathered, joint_codes, row_for_each, row_grid
 from descentlab.data.spread_table import JOINT, number_label
 from descentlab.data.time_axis import joined_times
-from descentlab.model.rows.cells import rows_of_the_data, time_part
+from descentlab.model.rows.cells import rows_of_the_data, time_parts
 from descentlab.model.rows.given import loosely
 from descentlab.reading.notes import Notes, listed
 from descentlab.reading.table import Column
@@ -56,7 +56,7 @@ def widened(
     label_of = {name: name[len(origin + JOINT) :] for name, origin in origins.items()}
     labels = list(dict.fromkeys(label_of.values()))
     series = _series_of_rows([c for c in columns if c not in used and c.values.shape == (count,)], labels)
-    times = joined_times([time_part(column, writing, notes) for column in timing])[1]
+    times = joined_times(time_parts(model.series_end, timing, writing, notes))[1]
     targets = {sources[target.column] for target in model.targets}
     measured = np.asarray(np.any([_filled(column, writing) for column in targets], axis=0))
     grid = row_grid(times, series, measured, rows_of_the_data)

@@ -19,7 +19,7 @@ from descentlab.data.series import Timeline, timeline
 from descentlab.data.time_axis import joined_times, odd_rows
 from descentlab.data.variables import Variable, encode
 from descentlab.model.flags import NOT_AS_A_SERIES
-from descentlab.model.rows.cells import UNREADABLE, raw_column, rows_of_the_data, time_part
+from descentlab.model.rows.cells import UNREADABLE, raw_column, rows_of_the_data, time_parts
 from descentlab.model.rows.following import fill_from_end
 from descentlab.model.rows.given import find, has_all, listed, loosely, named_columns
 from descentlab.model.rows.long import may_be_long, widened
@@ -293,7 +293,7 @@ def _timeline(
         notes.add(f"There is no “{series_end.time_name}”, so the rows were taken to be in order and without gaps.")
     if not given or len(given) < len(series_end.time_columns):
         return timeline([], len(measured))
-    times = [time_part(column, writing, notes) for column in given]
+    times = time_parts(series_end, given, writing, notes)
     if len(measured) == 1:  # One row shows no step.
         name, values = joined_times(times)
         return Timeline(name, np.arange(1), np.arange(1), values, series_end.step)

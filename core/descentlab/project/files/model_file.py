@@ -38,6 +38,7 @@ from descentlab.project.files.series_parts import (
     series_end_document,
     series_end_from,
 )
+from descentlab.reading.values.digits import digits_from
 
 SUFFIX = ".dlmodel"
 FORMAT = "descentlab-model"
@@ -255,6 +256,7 @@ def _variable(stored: Any) -> Variable:
         ceiling=None if stored["ceiling"] is None else number(stored["ceiling"]),
         gives_season=bool(stored["gives_season"]),
         label_type=str(stored.get("label_type", "text")),
+        digits=digits_from(stored.get("digits", "")),
     )
     count = len(variable.categories)
     is_sound = (

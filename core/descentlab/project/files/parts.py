@@ -22,6 +22,7 @@ from descentlab.project.files.unregistered import optimiser_from
 from descentlab.project.setup import BUILT_IN, FileStamp, Source, built_in
 from descentlab.reading.options import Assumption, Reading, ReadOptions
 from descentlab.reading.table import Column, Table
+from descentlab.reading.values.digits import digits_from
 from descentlab.training.race import Entrant
 
 Store = Callable[[NDArray[Any]], str]
@@ -121,6 +122,7 @@ def _check_formulas(table: Table) -> None:
 def _column(column: Column, store: Store) -> dict[str, Any]:
     about = {"name": column.name, "kind": column.kind, "unit": column.unit, "codes": column.codes}
     about["formula"] = column.formula
+    about["digits"] = column.digits
     if column.values.dtype != object:
         return about | {"values": store(column.values)}
     codes = {label: code for code, label in enumerate(dict.fromkeys(column.values))}
@@ -134,7 +136,10 @@ def _column_from(stored: Any, fetch: Fetch) -> Column:
     if values.dtype.kind != _DTYPE_KINDS[stored["kind"]]:
         raise ValueError("a column does not hold what it says")
     codes = tuple(map(float, stored["codes"]))
-    return Column(str(stored["name"]), stored["kind"], values, str(stored["unit"]), codes, str(stored["formula"]))
+    digits = digits_from(stored.get("digits", ""))
+    return Column(
+        str(stored["name"]), stored["kind"], values, str(stored["unit"]), codes, str(stored["formula"]), digits=digits
+    )
 
 
 def record(record: Record, store: Store) -> dict[str, Any]:

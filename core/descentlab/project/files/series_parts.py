@@ -16,6 +16,7 @@ from descentlab.model.outlook import Backtest, Outlook
 from descentlab.model.series_end import SeriesEnd
 from descentlab.project.files.documents import Document
 from descentlab.project.files.numbers import array, as_lists, link_from, number, vector
+from descentlab.reading.values.digits import digits_from
 
 Variables = tuple[Variable, ...]
 
@@ -30,6 +31,7 @@ def time_step_from(stored: Any) -> TimeStep:
 def series_end_document(series_end: SeriesEnd) -> Document:
     return {
         "time_columns": series_end.time_columns,
+        "time_digits": series_end.time_digits,
         "time_name": series_end.time_name,
         "step": asdict(series_end.step),
         "last_time": float(series_end.last_time) if series_end.step.unit == "number" else str(series_end.last_time),
@@ -55,7 +57,8 @@ def series_end_from(stored: Any, inputs: Variables, targets: Variables) -> Serie
     habits = {name: _habit(own) for name, own in stored["habits"].items()}
     time_columns = tuple(map(str, stored["time_columns"]))
     closed = tuple(map(bool, vector(stored["closed"])))
-    return SeriesEnd(time_columns, str(stored["time_name"]), step, last, columns, known, habits, closed)
+    digits = tuple(map(digits_from, stored.get("time_digits", ())))
+    return SeriesEnd(time_columns, str(stored["time_name"]), step, last, columns, known, habits, closed, digits)
 
 
 def _habit(stored: Any) -> Habit:

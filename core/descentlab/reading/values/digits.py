@@ -22,7 +22,10 @@ _CLOCK = re.compile(r"(.* )?(time|hour|hr|(uhr)?zeit|heure|hora|utc|gmt)( .*)?|[
 _NAMELESS = re.compile(r"Column \d+")
 _SPELLED_CLOCK = re.compile(r"hh?_?mm(?P<seconds>_?ss)?\b|\bhr_?mn\b", re.IGNORECASE)
 _DURATION = re.compile(r"\b(m?s|secs?|seconds|min(ute)?s?|h|hours|elapsed)\b", re.IGNORECASE)
+_CLOCK_SCALES = {"hm": 100, "hms": 1}  # What makes each form HHMMSS.
+_DATE_ORDERS = ("ymd", "dmy", "mdy")
 _LAST_HHMM = 24_00
+_LEAST_OF_SIX_DIGITS = 10_00_00
 _LAST_SIX_DIGIT_DATE = 99_12_31
 _LAST_DAY_OF_A_YEAR = 366
 _OPENING_ROWS = 5000
@@ -31,6 +34,8 @@ _DECIMALS = 3  # Steps are compared to the millisecond.
 _LEAST_SHARE_OF_EVEN_STEPS = 0.8
 # So many different numbers hardly all end in 00 to 59 by chance.
 _MOST_MINUTES_BY_CHANCE = 12
+# Counts of days are far commoner than DDMMYY, which must therefore make the steps this many times shorter.
+_GAIN_OVER_DAY_COUNTS = 2
 
 
 def with_times(columns: Sequence[Column], notes: Notes, *, are_times: bool = False) -> list[Column]:
@@ -51,6 +56,31 @@ def with_times(columns: Sequence[Column], notes: Notes, *, are_times: bool = Fal
         if times := times or _dates(column, notes, has_clock=has_clock):
             found[at] = _noted(column, times, notes)
     return found if clocks or are_times else with_elapsed_time(found, notes)
+
+
+def digits_from(stored: object) -> str:
+    """A `Column.digits` that was stored in a file."""
+    if stored not in ("", *_CLOCK_SCALES, *_DATE_ORDERS):
+        raise ValueError(f"times are not written as {stored!r}")
+    return str(stored)
+
+
+def times_in_digits(column: Column, form: str) -> Column:
+    """The times that numbers of a known form stand for, and NaT where there is no such time."""
+    if form in _DATE_ORDERS:
+        return Column(column.name, "time", _days_in_order(column.values, form).astype("M8[s]"), digits=form)
+    seconds = seconds_in_digits(column.values * _CLOCK_SCALES[form])
+    unit, ticks = ("ms", 1000) if (seconds % 1 > 0).any() else ("s", 1)
+    return Column(column.name, "time", np.round(seconds * ticks).astype(f"M8[{unit}]"), TIME_OF_DAY, digits=form)
+
+
+def times_as_learnt(column: Column, form: str) -> Column | None:
+    """Numbers read in the form of a training file, since a few cannot show it. None if they are written otherwise."""
+    are_parts_of_a_day = column.values[~column.missing] < 1
+    if not form or (are_parts_of_a_day.all() and np.nanmax(column.values, initial=0) > 0):
+        return None
+    times = times_in_digits(column, form)
+    return times if 2 * (~times.missing).sum() >= (~column.missing).sum() else None
 
 
 def _noted(column: Column, times: Column, notes: Notes) -> Column:
@@ -83,15 +113,12 @@ def _clock(column: Column, *, is_sure: bool) -> Column | None:
     has_seconds = highest > _LAST_HHMM or bool(spelled and spelled["seconds"])
     if not has_seconds and (opening % 1).any():
         return None
-    scale = 1 if has_seconds else 100
+    form = "hms" if has_seconds else "hm"
     # Numbers of two digits are hours or minutes.
-    if not (spelled or (highest >= 100 and (is_sure or _runs_as_a_clock(opening * scale)))):
+    if not (spelled or (highest >= 100 and (is_sure or _runs_as_a_clock(opening * _CLOCK_SCALES[form])))):
         return None
-    seconds = seconds_in_digits(column.values * scale)
-    if (np.isnan(seconds) & ~column.missing).any():
-        return None
-    unit, ticks = ("ms", 1000) if (seconds % 1 > 0).any() else ("s", 1)
-    return Column(column.name, "time", np.round(seconds * ticks).astype(f"M8[{unit}]"), TIME_OF_DAY)
+    times = times_in_digits(column, form)
+    return None if (times.missing & ~column.missing).any() else times
 
 
 def _runs_as_a_clock(digits: Floats) -> bool:
@@ -115,26 +142,32 @@ def _dates(column: Column, notes: Notes, *, has_clock: bool) -> Column | None:
     if order or (has_clock and (is_named or _NAMELESS.fullmatch(column.name))):
         dates = _six_digit_dates(column, notes.options.date_order or order)
         return dates or dates_in_numbers(column, is_date=has_clock)
-    if (dates := dates_in_numbers(column)) or not is_named:
-        return dates
-    return _six_digit_dates(column, notes.options.date_order)
+    dates = dates_in_numbers(column)
+    in_digits = _six_digit_dates(column, notes.options.date_order) if is_named else None
+    if dates and in_digits and np.nanmax(column.values) < _LEAST_OF_SIX_DIGITS:
+        # The first days of a month lose their 0, so that 010124 looks like a count of days.
+        return in_digits if _GAIN_OVER_DAY_COUNTS * _travel(in_digits) < _travel(dates) else dates
+    return dates or in_digits
+
+
+def _travel(dates: Column) -> np.timedelta64:
+    """The sum of the steps from row to row."""
+    total: np.timedelta64 = np.abs(np.diff(dates.values[~dates.missing])).sum()
+    return total
 
 
 def _six_digit_dates(column: Column, order: str | None) -> Column | None:
     """With no `order` given, it is the one in which the dates lie closest together, and year first among equals."""
-    written, places = np.unique(column.values[~column.missing], return_inverse=True)
-    if not (len(written) and written[0] > _LAST_DAY_OF_A_YEAR and written[-1] <= _LAST_SIX_DIGIT_DATE):
+    written = np.unique(column.values[~column.missing])
+    if not (len(written) and written[0] > _LAST_DAY_OF_A_YEAR):
         return None
-    readings = [_days_in_order(written, each) for each in ([order] if order else ("ymd", "dmy", "mdy"))]
-    valid = [days for days in readings if not np.isnat(days).any()]
-    if not valid or (written % 1).any():
-        return None
-    dates = np.full(len(column.values), np.datetime64("NaT", "s"))
-    dates[~column.missing] = min(valid, key=np.ptp)[places]
-    return Column(column.name, "time", dates)
+    readings = {each: _days_in_order(written, each) for each in ([order] if order else _DATE_ORDERS)}
+    spans = {each: np.ptp(days) for each, days in readings.items() if not np.isnat(days).any()}
+    return times_in_digits(column, min(spans, key=spans.__getitem__)) if spans else None
 
 
 def _days_in_order(written: Floats, order: str) -> NDArray[np.datetime64]:
-    digits = written.astype(np.int64)
+    may_be_date = (written > 0) & (written <= _LAST_SIX_DIGIT_DATE) & (written == np.floor(written))
+    digits = np.where(may_be_date, written, 0).astype(np.int64)
     parts = dict(zip(order, (digits // 10_000, digits // 100 % 100, digits % 100), strict=True))
     return calendar_days(full_years(parts["y"]), parts["m"], parts["d"])

@@ -15,7 +15,7 @@ from descentlab.reading.structure.dittos import Dittos
 from descentlab.reading.table import Column
 from descentlab.reading.values.cells import CURRENCIES, is_mark, look_of, number_or_limit
 from descentlab.reading.values.dates import DateColumn
-from descentlab.reading.values.digits import with_times
+from descentlab.reading.values.digits import times_as_learnt, with_times
 from descentlab.reading.values.elapsed import MINUTES, minutes_of
 from descentlab.reading.values.numbers import NumberColumn, Style, choose_styles, decimal_votes
 
@@ -107,7 +107,7 @@ def means_missing(name: str, cell: str, writing: Writing) -> bool:
     return not cell or is_mark(cell) or cell.lower() in writing.options.missing_words(name)
 
 
-def read_time_part(name: str, cells: list[str], writing: Writing, notes: Notes) -> Column:
+def read_time_part(name: str, cells: list[str], digits: str, writing: Writing, notes: Notes) -> Column:
     """A column that gives a series' time, or a part of it: dates, numbers, or the names of months."""
     looks = {look_of(cell) for cell in cells[:: len(cells) // _SAMPLE + 1]}
     if "date" in looks:
@@ -115,4 +115,4 @@ def read_time_part(name: str, cells: list[str], writing: Writing, notes: Notes) 
     if "number" not in looks:
         return Column(name, "category", np.array([cell.strip() for cell in cells], object))
     column = Column(name, "number", read_numbers(name, cells, "", writing, notes).values)
-    return with_times([column], Notes(writing.options), are_times=True)[0]
+    return times_as_learnt(column, digits) or with_times([column], Notes(writing.options), are_times=True)[0]

@@ -265,3 +265,26 @@ def test_many_short_rows_without_names_are_asked_about():
 def test_records_of_two_lines_are_not_cut_by_position():
     with pytest.raises(dl.AmbiguousData, match="values for"):
         table_in(rows("{n:3} {x:7} {y:7}\n    {y:7} {z:7}") * 2)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Operator,Bob\n",
+        "SampleName,Std 1\nAcquired By,Bob\n",
+        "SampleName,Channel,Date\nStd 1,Ch1,3/14/2023\n",
+        "Source=a,b;Mw=9;T=25;\n",
+    ],
+)
+def test_words_about_a_run_are_no_names(head):
+    table = table_in(head + rows("{x},{y}"))
+    assert [column.name for column in table.columns] == ["Column 1", "Column 2"]
+    assert_array_equal(table["Column 1"].values, X)
+
+
+def test_an_operator_may_be_numbered():
+    assert_array_equal(table_in("Operator,Rate\n" + rows("{n},{y}"))["Rate"].values, Y)
+
+
+def test_units_under_a_dated_setting_are_the_names():
+    assert_array_equal(table_in("Measured:,2021-05-04 10:09:12\nV,µA\n" + rows("{x},{y}"))["µA"].values, Y)

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+from descentlab.reading.column_names import words_of
 from descentlab.reading.grid import Grid, Row
 from descentlab.reading.structure.lining_up import are_units, as_names, count_filled
 from descentlab.reading.structure.listed_names import listed_names
@@ -15,6 +16,12 @@ from descentlab.reading.values.cells import is_comment, look_of, written_number
 # A line such as [Data] or ***End of header*** parts the settings from the table.
 _MARKER = re.compile(r"\[[^\[\]]{4,}\]|[-*>=]{2,}.*\w.*[-*<=]{2,}")
 _SETTING_OR_REMARK = re.compile(r"\s*([(@~]|#!|# ?\w+: |(##)?\w+( \w+)? ?=)")
+# What describes a run in words. Over a column of measurements, such a name is the key of a setting.
+_DESCRIBES_A_RUN = re.compile(
+    r"operator|user|analyst|author|instrument|comments?|title|description|remarks?|notes?|project|[a-z]+ed by"
+    r"|(\w+ )?name|filename"
+)
+_PACKED_SETTINGS = re.compile(r";\w+=[^;]*;")
 _FORMAT = re.compile(r"\d+:\d|%[\d.]*[a-z]")
 # This many lines of a key and a value show that one more like them is no row of names.
 _FEWEST_SETTINGS = 3
@@ -85,6 +92,23 @@ def find_header(above: list[Row], data: list[Row], grid: Grid, profile: Profile)
     if listed and not (header and header.names.line == listed.line and header.titles() == listed.cells):
         return Header(listed, is_listed=True)
     return None if header and nearest and _is_a_setting(header, above, nearest, profile.width) else header
+
+
+def describes_the_run(header: Header, above: list[Row], data: list[Row]) -> bool:
+    """Whether the names are rather words about the run, such as its operator, over columns of measurements."""
+    if header.is_listed or header.units or not all(look_of(cell) == "number" for row in data for cell in row.cells):
+        return False
+    names = header.names
+    # Samples and people may be numbered, but hardly in fractions.
+    if sum(_ends_with_a_fraction(row._replace(cells=row.cells[:1])) for row in data) < _FEWEST_IN_A_SCALE:
+        return False
+    if any(_PACKED_SETTINGS.search(cell) for cell in names.cells):
+        return True
+    # The names may be the row of values under a row of keys, both wider than the table.
+    keys = [row for row in above if row.end + 1 == names.line and count_filled(row) == count_filled(names)]
+    is_wider = count_filled(names) > len(data[0].cells)
+    rows = [names, *keys] if is_wider else [names] * (count_filled(names) == KEY_AND_VALUE)
+    return any(_DESCRIBES_A_RUN.fullmatch(words_of(row.cells[0])) for row in rows)
 
 
 def are_settings(header: Header, above: list[Row], profile: Profile, n_rows: int) -> bool:
@@ -255,6 +279,9 @@ def _row_of_units(block: list[Row], candidates: list[Row], profile: Profile) -> 
 
 def _are_names_under_settings(units: Row, block: list[Row]) -> bool:
     """Whether a row such as "Second, Volt" has only keys and values above it, and so is all the names there are."""
+    key, *rest = (cell.strip() for cell in block[block.index(units) - 1].cells)
+    if key.endswith(":") and list(map(look_of, rest)) in (["date"], ["number"]):
+        return True
     are_spelled_out = all(cell.strip().istitle() and len(cell.strip()) > _LONGEST_SYMBOL for cell in units.cells)
     return (
         are_spelled_out and len(block) > _FEWEST_SETTINGS and all(count_filled(row) == KEY_AND_VALUE for row in block)

@@ -9,7 +9,7 @@ from descentlab.common.errors import DataError
 from descentlab.reading.grid import Grid, Row, plain_numbers
 from descentlab.reading.notes import Notes, line_range, quoted
 from descentlab.reading.structure.footers import last_data_line, with_adjoining_records
-from descentlab.reading.structure.header import Header, are_labels, are_settings, find_header
+from descentlab.reading.structure.header import Header, are_labels, are_settings, describes_the_run, find_header
 from descentlab.reading.structure.lining_up import as_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
@@ -107,7 +107,8 @@ def _header(
     if header_line is None:
         found = find_header(_without_faulty_rows(above, data, profile), data, grid, profile)
         n_rows = stop - data[0].line + 1 if data else 0
-        return None if found and are_settings(found, above, profile, n_rows) else found
+        is_no_header = found and (are_settings(found, above, profile, n_rows) or describes_the_run(found, above, data))
+        return None if is_no_header else found
     if header_line == 0:
         return None
     named = as_names(next(grid.rows(header_line, stop)), data, grid, profile)

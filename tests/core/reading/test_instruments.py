@@ -288,3 +288,9 @@ def test_an_operator_may_be_numbered():
 
 def test_units_under_a_dated_setting_are_the_names():
     assert_array_equal(table_in("Measured:,2021-05-04 10:09:12\nV,µA\n" + rows("{x},{y}"))["µA"].values, Y)
+
+
+def test_an_empty_row_may_part_the_names_from_their_units():
+    table = table_in("Data:\tNo.\tRate\tStress\n\t\t\t\n\t\t[1/s]\t[Pa]\n" + rows("\t{n}\t{x}\t{y}"))
+    assert table["Stress"].unit == "Pa"
+    assert_array_equal(table["Stress"].values, Y)

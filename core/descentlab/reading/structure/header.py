@@ -220,7 +220,7 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
     block: list[Row] = []
     for row in reversed(above):
         if _is_a_gap(row, profile) or (not block and _is_a_format(row)):
-            if block:
+            if block and not _awaits_names(block, row, above):
                 break
             continue
         row = as_names(row, data, grid, profile)
@@ -230,6 +230,15 @@ def _adjoining_rows(above: list[Row], data: list[Row], grid: Grid, profile: Prof
             break
         block.insert(0, row)
     return block
+
+
+def _awaits_names(block: list[Row], gap: Row, above: list[Row]) -> bool:
+    """Whether one empty row parts a row of bracketed units from the names that stand over each of them."""
+    units = {at: cell.strip() for at, cell in enumerate(block[0].cells) if cell.strip()}
+    if len(block) > 1 or gap is above[0] or not all(unit[0] + unit[-1] in ("[]", "()") for unit in units.values()):
+        return False
+    names = above[above.index(gap) - 1].cells
+    return len(units) > 1 and all(look_of("".join(names[at : at + 1])) == "words" for at in units)
 
 
 def _below_a_record(block: list[Row], profile: Profile) -> list[Row]:

@@ -294,3 +294,8 @@ def test_an_empty_row_may_part_the_names_from_their_units():
     table = table_in("Data:\tNo.\tRate\tStress\n\t\t\t\n\t\t[1/s]\t[Pa]\n" + rows("\t{n}\t{x}\t{y}"))
     assert table["Stress"].unit == "Pa"
     assert_array_equal(table["Stress"].values, Y)
+
+
+def test_parts_with_a_title_and_the_same_names_are_one_table():
+    part = "Acquisition\t\t\t\tTime:\t10.2\nTime\tTravel\tForce\ns\tmm\tN\n" + rows("{x}\t{y}\t{z}")
+    assert_array_equal(table_in(f"{part}\n{part}")["Force"].values, [*Z, *Z])

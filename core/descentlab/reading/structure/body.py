@@ -159,6 +159,9 @@ class Body:
             fewest = max(fewest, self._profile.width)
         if self._options.last_line or len(names) < fewest or self._profile.fit(cells).values:
             return False
+        below = self._grid.rows(line, min(line + _LINES_UP_TO_GAP, self.last))
+        if any([cell.strip() for cell in row.cells] == self._names for row in below):
+            return False  # This is only the title of a further part.
         just_above = range(max(line - _LINES_UP_TO_GAP, self._layout.first), line)
         if not any(map(self._is_empty_line, just_above)):
             return False

@@ -299,3 +299,12 @@ def test_an_empty_row_may_part_the_names_from_their_units():
 def test_parts_with_a_title_and_the_same_names_are_one_table():
     part = "Acquisition\t\t\t\tTime:\t10.2\nTime\tTravel\tForce\ns\tmm\tN\n" + rows("{x}\t{y}\t{z}")
     assert_array_equal(table_in(f"{part}\n{part}")["Force"].values, [*Z, *Z])
+
+
+def test_a_table_of_peaks_over_a_far_longer_signal_is_skipped():
+    peaks = "Peak,Area,Height\n" + rows("{n},{y},{z}")
+    table = table_in(peaks + "\nTime,Signal\n" + rows("{x},{y}") * 60)
+    assert_array_equal(table["Signal"].values, [*Y] * 60)
+    assert "Peak,Area" in table.notes[0]
+    with pytest.raises(dl.DataError, match="2 tables"):
+        table_in(peaks + "\nTime,Signal\n" + rows("{x},{y}") * 10)

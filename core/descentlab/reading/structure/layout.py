@@ -86,7 +86,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
 
     above = [row for row in (*above, *head[at:]) if row.line < first]
     skipped = chain((row for row in above if row.line >= start), grid.rows(last + 1, stop))
-    if holds_a_table(skipped) and not options.last_line:
+    if holds_a_table(skipped, last - first + 1) and not options.last_line:
         ask_which_table(grid, options.header_line or start, stop, notes)
     _note_above(above, header, grid, notes)
     _note_below(grid, last, stop, notes)

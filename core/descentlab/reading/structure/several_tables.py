@@ -12,6 +12,8 @@ from descentlab.reading.values.cells import look_of
 
 # A shorter table holds settings or results, and is skipped with a note.
 FEWEST_ROWS = 10
+# So does one that has less than this share of the rows of the table that was found.
+_LEAST_SHARE_OF_ROWS = 0.02
 _MOST_OFFERED = 5
 _NAMES_SHOWN = 4
 # Units and codes may stand between the names and the data.
@@ -32,8 +34,10 @@ class _Found:
         return [cell.strip() for cell in self.names.cells if cell.strip("#% \t")] if self.names else []
 
 
-def holds_a_table(rows: Iterable[Row]) -> bool:
-    return any(run.rows >= FEWEST_ROWS and run.names for run in _runs(rows))
+def holds_a_table(rows: Iterable[Row], rival_lines: int = 0) -> bool:
+    """Whether the rows hold a table that may be the one meant, beside another of so many lines."""
+    fewest = max(FEWEST_ROWS, _LEAST_SHARE_OF_ROWS * rival_lines)
+    return any(run.rows >= fewest and run.names for run in _runs(rows))
 
 
 def ask_which_table(grid: Grid, first: int, last: int, notes: Notes) -> None:

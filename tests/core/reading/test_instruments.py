@@ -308,3 +308,11 @@ def test_a_table_of_peaks_over_a_far_longer_signal_is_skipped():
     assert "Peak,Area" in table.notes[0]
     with pytest.raises(dl.DataError, match="2 tables"):
         table_in(peaks + "\nTime,Signal\n" + rows("{x},{y}") * 10)
+
+
+def test_a_file_of_settings_alone_is_not_read_as_a_table_unasked():
+    text = "".join(f"KEY{n} . on : A setting\n" for n in range(25))
+    text += "".join(f"MUD{n} . : Mud type | RUN[{n % 2}]\n" for n in range(40))
+    with pytest.raises(dl.DataError, match="no table of numbers") as question:
+        table_in(text)
+    assert table_in(text, **question.value.answers()["Read the words"]).n_rows >= 39

@@ -25,6 +25,7 @@ _LONGEST_MARGIN = 300
 _SHORT_PREAMBLE = 2
 # Units and codes may stand between the names and the data, so names are looked for this many rows up.
 _ROWS_UP_TO_NAMES = 3
+_LONGEST_TITLE_OVER_WORDS = 20
 # About every second line of a double-spaced file is empty. Fewer than one in three are gaps in the data.
 _LINES_PER_GAP = 3
 # The steps of a time or a sweep stay within this many usual ones, and no reading leaps by this many of its longest.
@@ -88,6 +89,8 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
     skipped = chain((row for row in above if row.line >= start), grid.rows(last + 1, stop))
     if holds_a_table(skipped, last - first + 1) and not options.last_line:
         ask_which_table(grid, options.header_line or start, stop, notes)
+    if not (profile.looks or options.first_line or options.header_line is not None):
+        _ask_if_only_words(above, header, first, notes)
     _note_above(above, header, grid, notes)
     _note_below(grid, last, stop, notes)
     grid.settle_table(header.last_row.end if header else 0, first, last, notes)
@@ -96,6 +99,17 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
     blanks_are_rows = profile.width == 1 and not grid.names and _LINES_PER_GAP * sum(blanks) < len(blanks)
     preamble = "\n".join(" ".join(row.cells) for row in above)
     return Layout(profile, header, first, last, preamble, blanks_are_rows)
+
+
+def _ask_if_only_words(above: list[Row], header: Header | None, first: int, notes: Notes) -> None:
+    """A table of words has its names at the top. Far down a file, they are a list of settings that happens to be even."""
+    start = header.names.line if header else first
+    if sum(row.line < start and not is_empty(row.cells) for row in above) > _LONGEST_TITLE_OVER_WORDS:
+        raise notes.question(
+            f"Found no table of numbers, only lines of words from line {start} on. "
+            "The file may hold settings alone, or may have been cut off before its data.",
+            {"Read the words": {"header_line": header.names.line if header else 0, "first_line": first}},
+        )
 
 
 def _header(

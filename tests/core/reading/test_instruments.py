@@ -316,3 +316,13 @@ def test_a_file_of_settings_alone_is_not_read_as_a_table_unasked():
     with pytest.raises(dl.DataError, match="no table of numbers") as question:
         table_in(text)
     assert table_in(text, **question.value.answers()["Read the words"]).n_rows >= 39
+
+
+@pytest.mark.parametrize(("row", "is_event"), [("-1,1", True), ("-1,89.5", False)])
+def test_a_negative_time_with_no_reading_marks_an_event(row, is_event):
+    lines = [f"{at / 20},{30 + at}" for at in range(100)]
+    content = "\n".join(["Time,Heat", *lines[:60], row, *lines[60:]]).encode()
+    reading = read(content)
+    assert (62 not in reading.table.lines) == is_event
+    if is_event:
+        assert read(content, reading.assumptions[0].undo).table.n_rows == 101

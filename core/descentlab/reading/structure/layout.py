@@ -102,7 +102,7 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
 
 
 def _ask_if_only_words(above: list[Row], header: Header | None, first: int, notes: Notes) -> None:
-    """A table of words has its names at the top. Far down a file, they are a list of settings that happens to be even."""
+    """A table of words starts near the top. Far down a file, even rows of words are a list of settings."""
     start = header.names.line if header else first
     if sum(row.line < start and not is_empty(row.cells) for row in above) > _LONGEST_TITLE_OVER_WORDS:
         raise notes.question(

@@ -11,9 +11,10 @@ from descentlab.common.errors import DataError
 from descentlab.common.wording import counted
 from descentlab.reading.grid import Grid
 from descentlab.reading.limits import check_cells
-from descentlab.reading.notes import Notes, listed, quoted
+from descentlab.reading.notes import Notes, line_list, listed, quoted
 from descentlab.reading.options import AmbiguousData
 from descentlab.reading.structure.body import Body
+from descentlab.reading.structure.events import event_rows
 from descentlab.reading.structure.layout import Layout
 from descentlab.reading.table import Column, Kind
 from descentlab.reading.values.cells import look_of, written_bound
@@ -103,6 +104,11 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
         columns = [replace(column, values=column.values[:-1]) for column in columns]
         lines = lines[:-1]
         last = last_row - 1
+    if names[0] not in options.keep_codes and (events := event_rows(columns)).any():
+        text = f"Skipped {line_list(lines[events].tolist())}, where a negative {quoted(names[0])} marks an event."
+        notes.add(text, "It is data", keep_codes=(*options.keep_codes, names[0]))
+        columns = [replace(column, values=column.values[~events]) for column in columns]
+        lines = lines[~events]
     columns = without_codes(columns, layout.preamble, notes)
     columns = with_times(columns, notes)
     return Gathered(columns, lines, last, decimal, date_order, body.remarks)

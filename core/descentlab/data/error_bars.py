@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from descentlab.data.experiments import is_smooth_in_rows
 from descentlab.data.series_signs import SAMPLE
 from descentlab.reading.table import Column
@@ -11,24 +13,31 @@ _ERROR_WORDS = {"err", "error", "std", "stdev", "stddev", "stderr", "sd", "esd",
 _DIFFERENTIAL = re.compile(r"d\(?(?P<of>[^\W_]+)\)?( .*)?")
 # An error that stands alone, as in "Position error", may be what the experiment was about.
 _PLAIN_ERROR = {"error"}
+# It is not, if it varies by less than this share of itself, and is less than this share of what was measured.
+_SLIGHT = 0.05
+_COPY_NUMBER = re.compile(r" \(\d+\)$")  # The reader tells repeated names apart by it.
 
 
 def error_bars(measures: list[Column]) -> dict[Column, Column]:
-    """Each column of errors, with the column that it belongs to. That must run smoothly, as a measured curve does."""
+    """Each column of errors, with the column that it belongs to. Without a surer sign, that must be a smooth curve."""
     numbers = [column for column in measures if column.kind == "number"]
+    bare = _repeated_errors(numbers)
     found = {}
     for at, column in enumerate(numbers):
         measured = _measured_by(column, numbers[:at], numbers[at + 1 :])
-        if (
-            measured
-            and measured not in found
-            and not (column.values[:SAMPLE] < 0).any()
-            and is_smooth_in_rows(measured)
-        ):
+        if not measured or measured in found or (column.values[:SAMPLE] < 0).any():
+            continue
+        if column in bare or _is_a_trifle(column, measured) or is_smooth_in_rows(measured):
             found[column] = measured
-    if len(found) == 1 and all(map(_may_be_a_result, found)):
+    if len(found) == 1 and not bare and all(_may_be_a_result(*pair) for pair in found.items()):
         return {}
     return found
+
+
+def _repeated_errors(columns: list[Column]) -> list[Column]:
+    """Where several columns are called only "error", each belongs to the one before it."""
+    bare = [column for column in columns if _COPY_NUMBER.sub("", column.name).lower() in _ERROR_WORDS]
+    return bare if any(_COPY_NUMBER.search(column.name) for column in bare) else []
 
 
 def _measured_by(column: Column, earlier: list[Column], later: list[Column]) -> Column | None:
@@ -46,9 +55,17 @@ def _measured_by(column: Column, earlier: list[Column], later: list[Column]) -> 
     return next(iter(named if differential else named or earlier[-1:]), None)
 
 
-def _may_be_a_result(column: Column) -> bool:
-    """Such as "Position error" or "dT", unlike "error(I)"."""
+def _may_be_a_result(column: Column, measured: Column) -> bool:
+    """Such as "Position error" or "dT", unlike "error(I)" or one that is always the same trifle."""
+    if _is_a_trifle(column, measured):
+        return False
     return _words(column) & _ERROR_WORDS <= _PLAIN_ERROR and not re.search(r"\w\(", column.name)
+
+
+def _is_a_trifle(column: Column, measured: Column) -> bool:
+    errors = column.values[~column.missing][:SAMPLE]
+    size = np.median(errors)
+    return bool(errors.std() < _SLIGHT * size and size < _SLIGHT * np.nanmedian(np.abs(measured.values)))
 
 
 def _words(column: Column) -> set[str]:

@@ -147,3 +147,19 @@ def test_every_column_that_is_left_out_is_mentioned():
     assert "Not used: “Time”, “Im part” and “Range”." in dl.prepare(table).notes
     assert "Not used: columns 1, 4 and 5 of the table." in dl.train(dl.prepare(table), max_epochs=1).model.notes
     assert "Not used: columns 1, 4 and 5 of the table." in dl.fit_equation("Re = a + b*Freq", table).notes
+
+
+def roles_of(columns):
+    return " ".join(guess_roles(table_of(columns)).roles)
+
+
+@pytest.mark.parametrize(
+    ("columns", "roles"),
+    [
+        ({"Field": A, "Signal": 1 + B, "dSignal": 0.002 + C / 1e5}, "input target ignored"),
+        ({"Flow": A, "Pressure": 1 + B, "dPressure": C}, "input input target"),
+        ({"Volts": A, "error": B / 9, "Ohms": C, "error (2)": A * B}, "input ignored target ignored"),
+    ],
+)
+def test_the_errors_of_a_noisy_reading_are_no_target(columns, roles):
+    assert roles_of(columns) == roles

@@ -103,7 +103,8 @@ def _names_among(above: list[Row], values: list[str]) -> Row | None:
         filled = [cell for cell in row.cells if cell.strip("#% \t")]
         if len(row.cells) <= places[-1] or not _are_words(filled):
             break
-        if count <= len(filled) <= count + 1:
+        stands_over_them = all(row.cells[at].strip() for at in places[1:])
+        if stands_over_them and count <= len(filled) <= count + 1:
             names = row
     return names
 

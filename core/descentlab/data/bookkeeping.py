@@ -15,11 +15,12 @@ from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column, Table
 
 _COUNTER = re.compile(
-    r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line)( (no|nr|num|number))?|(.* )?counter"
+    r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line|node|element)( (no|nr|num|number))?|(.* )?counter"
 )
 _CLOCK = re.compile(r"millis|micros|ms|uptime|unix( .*)?|(.* )?elapsed( .*)?|\w*zeit|temps|x ?(value|axis)")
 _IN_SECONDS = re.compile(r".*[(\[]m?s(ec)?[)\]]", re.IGNORECASE)
-_PART_OF_A_CLOCK = re.compile(r"(fractional|milli|micro|nano) ?seconds?")
+_TIME_OF_A_STEP = re.compile(r"(step|set).*(time|[(\[ ](h|min|s|sec)\b)", re.IGNORECASE)
+_PART_OF_A_CLOCK = re.compile(r"(fractional|milli|micro|nano) ?seconds?|millitm")
 # These are bookkeeping where they hold a few whole numbers or words.
 _STATE = re.compile(
     r"(.* )?(status|flags?|qc|range|segment|alarm|overload|checksum|crc|error code|cd|changes|inc)"
@@ -66,6 +67,22 @@ def is_clock(column: Column) -> bool:
     steps = steps_of(column)
     # A clock that is written with few digits may show one time twice.
     return len(steps) >= _FEWEST_COUNTED and bool((steps >= 0).all() and (steps > 0).mean() >= _LEAST_SHARE_EVEN)
+
+
+def runs_as_time(column: Column) -> bool:
+    """Whether it is a clock, or a time from 0 that is written too coarsely to change in most rows."""
+    if is_clock(column):
+        return ticks(column)
+    is_from_zero = column.kind == "number" and is_named_as_time(column) and column.values[0] == 0
+    return bool(is_from_zero and (steps_of(column) >= 0).all())
+
+
+def restarts_as_a_clock(column: Column) -> bool:
+    """Whether it is named as a time and runs on but for a few new starts, as the time within a step does."""
+    if column.kind != "number" or not _TIME_OF_A_STEP.search(f"{column.name} {column.unit}"):
+        return False
+    steps = steps_of(column)
+    return len(steps) >= _FEWEST_COUNTED and bool((steps >= 0).mean() >= _LEAST_SHARE_EVEN and (steps < 0).any())
 
 
 def ticks(column: Column) -> bool:

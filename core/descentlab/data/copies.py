@@ -12,6 +12,7 @@ from descentlab.reading.table import Column
 # A number or a last letter tells channels apart.
 _CHANNEL = re.compile(r"\d+|\b[a-z]$")
 _WELL_OF_A_PLATE = re.compile(r"[a-h]\d\d?")
+_UNIT_IN_NAME = re.compile(r"\[.*\]| \(.*\)")  # With no space, round brackets name a node, as in "V(out)".
 _DERIVED = re.compile(
     r"abs(olute)?|magnitude|resultant|av[eg]|average|mean|min|max|rms|normali[sz]ed|smoothed|filtered|corrected|raw"
     r"|deriv(ative)?|integral|accumulated|cumulative"
@@ -35,8 +36,16 @@ def is_a_copy(column: Column, target: Column, along: Column) -> bool:
 def are_channels(first: Column, second: Column) -> bool:
     """Whether two names differ only as CH1 and CH2, "Force x" and "Force y", or the wells A1 and B2 do."""
     names = [words_of(column.name) for column in (first, second)]
+    are_symbols = names[0] != names[1] and all(len(name) == 1 and name.isalpha() for name in names)
+    if are_symbols and _unit(first) != _unit(second):
+        return False  # Such as U in volts and I in amperes.
     stems = {_CHANNEL.sub("", name) for name in names}
     return (len(stems) == 1 and not is_unnamed(first)) or all(map(_WELL_OF_A_PLATE.fullmatch, names))
+
+
+def _unit(column: Column) -> str:
+    in_name = _UNIT_IN_NAME.search(column.name)
+    return column.unit or (in_name[0] if in_name else "")
 
 
 def _are_all_derived(words: set[str]) -> bool:

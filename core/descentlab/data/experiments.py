@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats
-from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly, steps_of
+from descentlab.data.bookkeeping import is_clock, is_state, is_uncertainty, moves_evenly, restarts_as_a_clock, steps_of
 from descentlab.data.copies import are_channels
+from descentlab.data.finding_time import is_named_as_time
+from descentlab.data.known_results import known_results
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, correlation, responds_after_a_delay
 from descentlab.data.time_axis import TimeAxis
@@ -31,7 +33,7 @@ _SWEPT = (
 )
 # What they measure meanwhile, the likeliest first.
 _RESPONSES = (
-    re.compile(r"(.* )?(stress|viscosity|heat flow|dsc|intensity|abs(orbance)?|gain|moment|reading)( .*)?"),
+    re.compile(r"(.* )?(stress|viscosity|modulus|heat flow|dsc|intensity|abs(orbance)?|gain|moment|reading)( .*)?"),
     re.compile(r"(.* )?(current|force|load|\w*kraft)( .*)?|im|i( [mµun]?a)?"),
 )
 _CAUSE = re.compile(
@@ -101,11 +103,12 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         return None
     dates = [column for column in columns + timing if column.kind == "time"]
     is_timed = bool(clocks) or any(map(_follow_closely, dates))
-    if not (is_timed or any(map(_is_spectral, numbers)) or (axis is None and _leads_a_sweep(numbers))):
+    if not (is_timed or any(map(_is_spectral, numbers)) or (axis is None and _untimed_sweep(numbers))):
         return None
     measured = [column for column in columns if column not in clocks and column.kind != "time"]
     measured = [column for column in measured if not (is_state(column) or is_uncertainty(column))]
     signals = [column for column in measured if column.kind == "number" and not is_held(column)]
+    signals = [column for column in signals if not restarts_as_a_clock(column)]
     swept = _swept(signals, is_timed=is_timed)
     others = [column for column in signals if column is not swept]
     responses = [column for column in others if is_smooth_in_rows(column)]
@@ -117,20 +120,26 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
             return None
         inputs = [column for column in measured if column not in responses]
         # A record leads with its result, unless it leads with what caused it.
-        leads_with_cause = _CAUSE.fullmatch(words_of(responses[0].name))
-        responses = responses[::-1] if leads_with_cause else responses
+        responses = responses[::-1] if _leads_with_a_cause(responses) else responses
         # A ramp, such as the time within a step, is the least likely result.
         likeliest = min(responses, key=_is_ramp)
         channels = [column for column in responses if column is likeliest or are_channels(column, likeliest)]
         # A current or a force may be a cause, so only the surest names of responses count here.
         named = [column for column in responses if _RESPONSES[0].fullmatch(words_of(column.name))]
-        return Sweep(along, list(dict.fromkeys([*named, *channels, *responses])), inputs, is_driven=False)
+        known = [column for column in known_results(measured) if column in responses]
+        return Sweep(along, list(dict.fromkeys([*named, *known, *channels, *responses])), inputs, is_driven=False)
     if not is_timed and len(responses) <= len(others) / 2:
         return None  # The rows of an ordinary table, sorted by one of its inputs.
-    responses = [column for column in responses if not _is_ramp(column)] or responses
+    responses = [column for column in responses if not (_is_ramp(column) or is_named_as_time(column))] or responses
     named = _named_as_responses(responses)
     held = [column for column in measured if column not in signals]
     return Sweep(swept, list(dict.fromkeys([*named, *responses])), held, is_driven=True)
+
+
+def _leads_with_a_cause(responses: list[Column]) -> bool:
+    """A field is applied to a sample, unless it is a sensor's reading beside that sensor's temperature."""
+    first, last = (words_of(column.name) for column in (responses[0], responses[-1]))
+    return bool(_CAUSE.fullmatch(first) or ("field" in first.split() and not last.startswith("temp")))
 
 
 def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
@@ -140,8 +149,10 @@ def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
         if _is_spectral(column) and (column is signals[0] or _is_ramp(column)):
             return column
     if not is_timed:
-        return signals[0] if _leads_a_sweep(signals) else None
-    ramps = [column for column in signals if _is_ramp(column)]
+        return _untimed_sweep(signals)
+    # A cell's voltage may rise evenly too, but it was swept only if a current responded.
+    results = [] if _named_as_responses(signals) else known_results(signals)
+    ramps = [column for column in signals if _is_ramp(column) and column not in results]
     named = [column for pattern in _SWEPT for column in ramps if pattern.fullmatch(words_of(column.name))]
     if driven := next(iter(named), None) or _driven_by_a_test(signals):
         return driven
@@ -149,6 +160,16 @@ def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
     responds = any(pattern.fullmatch(words_of(each.name)) for pattern in _RESPONSES for each in signals)
     others = [ramp for ramp in ramps if not any(pattern.fullmatch(words_of(ramp.name)) for pattern in _RESPONSES)]
     return others[0] if others and responds else None
+
+
+def _untimed_sweep(signals: list[Column]) -> Column | None:
+    """The first column, or else the one ramp of a test that lists its response first."""
+    if _leads_a_sweep(signals):
+        return signals[0]
+    if not _named_as_responses(signals[:1]) or _is_ramp(signals[0]):
+        return None
+    driven = _driven_by_a_test(signals)
+    return driven if driven and _is_ramp(driven) else None
 
 
 def _driven_by_a_test(signals: list[Column]) -> Column | None:

@@ -13,7 +13,7 @@ from descentlab.reading.table import Column, Table
 
 _TIME = re.compile(
     rf"(.* )?(time ?(stamp|step|point)?|date|datetime|year){TRAILING_WORDS}|(time|date|year) ([a-z]+ed|decimal)"
-    r"|time ?(stamp)? (epoch|unix)"
+    r"|time ?(stamp)? (epoch|unix)|t ?stamp"
 )
 # These name the time only when they stand alone: "Hours of sun" are a measurement.
 _TIME_STEP = re.compile(r"t( m?s)?|ds|yr|(day|week|month|hour|second|minute|period|step|epoch)s?")

@@ -15,12 +15,15 @@ from descentlab.data.bookkeeping import (
     is_state,
     moves_evenly,
     rates_a_value,
+    restarts_as_a_clock,
+    runs_as_time,
 )
 from descentlab.data.copies import is_a_copy
 from descentlab.data.error_bars import error_bars
-from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, find_sweep
+from descentlab.data.experiments import FIRST_EPOCH_SECOND, Sweep, find_sweep, is_smooth_in_rows
 from descentlab.data.finding_time import find_time, is_named_as_time
 from descentlab.data.keys import content_keys, count_distinct, stirred
+from descentlab.data.known_results import fields_over_places, known_results, worked_out_from_results
 from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, correlation, is_series, is_shuffled, is_smooth, sampled
 from descentlab.data.spread_table import SpreadTable
@@ -106,6 +109,10 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
         return Guess(tuple(roles.values()), series=False)
 
     measures = _without_bookkeeping(measures, axis)
+    has_a_clock = axis is not None or any(map(runs_as_time, usable))
+    if has_a_clock:
+        worked_out = worked_out_from_results(measures)
+        measures = [column for column in measures if column not in worked_out]
     is_awaited = axis is not None and awaited_column(measures, axis) is not None
     if may_be_curve and not is_awaited:
         # Beside a date, the elapsed time is a label, yet a curve may run along it.
@@ -124,6 +131,7 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
     results = with_errors_given(possible_targets(measures, is_timed=axis is not None or is_dated), errors)
+    results = _results_over_time(results, measures) if has_a_clock else fields_over_places(results, table.columns)
     leads = published or (axis is not None and is_smooth(results[0], axis))
     awaited = None if published or axis is None else awaited_column(measures, axis)
     targets = [awaited] if awaited else likely_targets(results, table, leads=leads)
@@ -145,6 +153,15 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
     roles.update(dict.fromkeys(inputs, "input"))
     roles.update(dict.fromkeys(targets, "target"))
     return Guess(tuple(roles.values()), series, shuffled_time=tuple(column.name for column in timing if shuffled))
+
+
+def _results_over_time(results: list[Column], measures: list[Column]) -> list[Column]:
+    """Those that the kind of record shows, unless a number is named as the target."""
+    numbers = [column for column in results if column.kind == "number"]
+    known = [column for column in known_results(measures) if column in results and is_smooth_in_rows(column)]
+    if known and not named_targets(results, numbers):
+        return known[:1]
+    return [column for column in results if not restarts_as_a_clock(column)] or results
 
 
 def _without_bookkeeping(measures: list[Column], axis: TimeAxis | None) -> list[Column]:

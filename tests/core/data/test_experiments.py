@@ -163,3 +163,38 @@ def roles_of(columns):
 )
 def test_the_errors_of_a_noisy_reading_are_no_target(columns, roles):
     assert roles_of(columns) == roles
+
+
+DRIVEN = np.where(ROW // 30 % 2, -1.0, 1.0)
+CHARGE = ROW % 30 / 30
+CELL = 3 + np.cumsum(DRIVEN) / 30
+WELLS = {well: RISE * (at + 1) + B for at, well in enumerate(["A1", "A2", "B1", "B2"])}
+PLACES = {"X (m)": A, "Y (m)": B, "Z (m)": C}
+CYCLER = {"Charge (mAh)": CHARGE, "I[A]": DRIVEN + A / 99, "U[V]": CELL, "Power (W)": CELL * DRIVEN}
+
+
+@pytest.mark.parametrize(
+    ("columns", "roles"),
+    [
+        (
+            {"Time (s)": ROW, "Step time (s)": ROW % 30 * 2, **CYCLER, "I[A]": DRIVEN},
+            "input input input input target ignored",
+        ),
+        ({"Time (h)": (ROW / 99).round(1), **CYCLER}, "input input input target ignored"),
+        ({"Date": HOURS, **CYCLER}, "time input input target ignored"),
+        ({"Time (s)": ROW, "U[V]": RISE, "I[A]": BUMP}, "input input target"),
+        ({"time": ROW / 1e6, "V(in)": BUMP, "V(out)": RISE}, "input ignored target"),
+        ({"Date": HOURS, "TC1.OP": WALK, "TC1.PV": RISE}, "time input target"),
+        ({"Time (s)": ROW, "Temp": 37 - BUMP, **WELLS}, "input input target ignored ignored ignored"),
+        ({"Time (s)": ROW, "Field": np.sin(ROW / 20), "Kerr": BUMP}, "input input target"),
+        ({"Time (s)": ROW, "Field": np.sin(ROW / 20), "Temperature": BUMP}, "input target input"),
+        ({"Time": ROW // 2, "Freq": HERTZ, "Re": RISE, "Phase": BUMP}, "ignored input target ignored"),
+        ({"Load (N)": RISE, "Extension (mm)": ROW / 9}, "target input"),
+        ({"Load (N)": ROW * 5, "Extension (mm)": RISE}, "input target"),
+        ({"Pressure": A * B, **PLACES}, "target input input input"),
+        ({"Node": ROW + 1, **PLACES, "Mises": A * B}, "ignored input input input target"),
+        ({"t_stamp": 1.7e12 + 6e4 * ROW, "Flow": np.sin(ROW / 2), "Level": RISE}, "time target input"),
+    ],
+)
+def test_the_kind_of_a_record_shows_its_result(columns, roles):
+    assert roles_of(columns) == roles

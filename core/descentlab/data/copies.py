@@ -1,9 +1,10 @@
-"""The columns of an experiment that record the target over again, and so must not explain it."""
+"""The columns that record a target of numbers over again, and so must not explain it."""
 
 import re
 
 import numpy as np
 
+from descentlab.common.arrays import Floats
 from descentlab.data.months import is_unnamed
 from descentlab.data.series_signs import correlation, sampled
 from descentlab.reading.column_names import words_of
@@ -17,8 +18,13 @@ _DERIVED = re.compile(
     r"abs(olute)?|magnitude|resultant|av[eg]|average|mean|min|max|rms|normali[sz]ed|smoothed|filtered|corrected|raw"
     r"|deriv(ative)?|integral|accumulated|cumulative"
 )
-# Only rounding keeps a multiple of a column from being correlated with it perfectly.
-_IN_PROPORTION = 0.99999
+# An instrument sums in finer steps than it writes, so its integral is known by correlation and not by rounding.
+_AS_ITS_INTEGRAL = 0.99999
+_FEWEST_VALUES = 8  # Fewer lie on a line by design, as the levels of a dose and its code do.
+_MOST_DECIMALS = 9
+_FEWEST_DIGITS = 4  # With fewer, they were more likely rounded to a decimal place.
+_MOST_DIGITS = 6  # Many programs write no more significant digits.
+_COARSEST = 0.05  # Rounding beyond this share of the target's range could hide a real measurement's noise.
 
 
 def is_a_copy(column: Column, target: Column, along: Column) -> bool:
@@ -56,4 +62,35 @@ def _is_multiple_or_integral(column: Column, target: Column, along: Column) -> b
     rows = np.stack([sampled(each).values for each in (column, target, along)])
     values, heights, places = rows[:, ~np.isnan(rows[1:]).any(axis=0)]
     areas = np.diff(places) * (heights[1:] + heights[:-1]) / 2
-    return max(abs(correlation(values, heights)), abs(correlation(values[1:], np.cumsum(areas)))) > _IN_PROPORTION
+    return is_on_a_line(values, heights) or abs(correlation(values[1:], np.cumsum(areas))) > _AS_ITS_INTEGRAL
+
+
+def is_on_a_line(x: Floats, y: Floats) -> bool:
+    """Whether one is the other in other units, with nothing left but rounding."""
+    known = ~(np.isnan(x) | np.isnan(y))
+    x = x[known]
+    y = y[known]
+    if min(len(np.unique(x)), len(np.unique(y))) < _FEWEST_VALUES:
+        return False
+    across = (x - x.mean()) / np.ptp(x)
+    up = (y - y.mean()) / np.ptp(y)
+    slope = across.dot(up) / across.dot(across)
+    largest_miss = np.abs(up - slope * across).max()
+    return bool(largest_miss < _COARSEST and largest_miss <= _rounding(y) + abs(slope) * _rounding(x))
+
+
+def _rounding(values: Floats) -> float:
+    """The step of their last digit, as a share of their range."""
+    steps = (10.0**-decimals for decimals in range(_MOST_DECIMALS) if (values.round(decimals) == values).all())
+    return float(max(next(steps, 0.0), _significant_step(values)) / np.ptp(values))
+
+
+def _significant_step(values: Floats) -> float:
+    """What the last significant digit of the largest value is worth."""
+    sizes = np.abs(values[values != 0])
+    powers = 10 ** np.floor(np.log10(sizes))
+    leading = sizes / powers
+    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
+        if np.allclose(leading.round(digits - 1), leading, rtol=0):
+            return float(powers.max() / 10 ** (digits - 1))
+    return float(sizes.max() / 10 ** (_MOST_DIGITS - 1))

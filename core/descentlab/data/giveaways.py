@@ -24,7 +24,7 @@ _FAR_FROM_ALL = 0.65
 _MOST_GIVEAWAYS = 3  # With more, or with half of the inputs, the classes are simply easy to tell apart.
 
 
-def is_copy(column: Column, target: Column) -> bool:
+def renames_classes(column: Column, target: Column) -> bool:
     """Whether it has one value for each class and no other, wherever both are known."""
     for rows in map(slice, (*_FIRST_ROWS, None)):
         own, labels = (replace(each, values=each.values[rows]) for each in (column, target))
@@ -42,7 +42,7 @@ def without_copies(table: Table, recipe: Recipe) -> Recipe:
         return recipe
     target = table.columns[recipe.roles.index("target")]
     given = zip(table.columns, recipe.roles, strict=True)
-    roles = tuple("ignored" if role == "input" and is_copy(column, target) else role for column, role in given)
+    roles = tuple("ignored" if role == "input" and renames_classes(column, target) else role for column, role in given)
     return replace(recipe, roles=roles) if "input" in roles else recipe
 
 

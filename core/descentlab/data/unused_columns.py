@@ -4,7 +4,7 @@ Models and reports get neither the name nor a cell of such a column, which may b
 """
 
 from descentlab.data.decision import Decision
-from descentlab.data.giveaways import is_copy
+from descentlab.data.giveaways import renames_classes
 from descentlab.data.recipe import Recipe
 from descentlab.data.roles import why_unfit
 from descentlab.data.selection import Selection
@@ -45,7 +45,7 @@ def _about_ignored(table: Table, recipe: Recipe) -> list[Decision]:
     decisions = []
     if recipe.classes:
         target = table.columns[recipe.roles.index("target")]
-        for copy in [column for column in unused if is_copy(column, target)]:
+        for copy in [column for column in unused if renames_classes(column, target)]:
             unused.remove(copy)
             why = f"is ignored: it is “{target.name}” with other labels, so it would give the answer away."
             shared = f"Column {places[copy]} {why}"

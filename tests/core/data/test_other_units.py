@@ -39,3 +39,13 @@ def test_the_verdict_on_a_perfect_fit_to_a_copy_is_no_win():
     found = verdict(assess(data, dl.train(data, hidden=()).model), 0)
     assert not found.wins
     assert found.words.startswith("“Load” is “Stress” in other units")
+
+
+def test_a_copy_with_few_significant_digits_is_known_alike_in_a_table_and_in_a_curve():
+    time = np.arange(80.0)
+    stress = 1e-7 * (1 + time) ** 2
+    copy = np.array([float(f"{value:.3e}") for value in 145.038 * stress])
+    columns = {"Time (s)": time, "Stress": stress, "Stress psi": copy}
+    table = Table(tuple(Column(name, "number", values) for name, values in columns.items()))
+    assert [variable.column for variable in dl.prepare(table).inputs] == ["Time (s)"]
+    assert questioned(dl.prepare(table, target="Stress", inputs=["Time (s)", "Stress psi"])) == ["Stress psi"]

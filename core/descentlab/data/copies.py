@@ -42,9 +42,8 @@ def is_a_copy(column: Column, target: Column, along: Column) -> bool:
 def are_channels(first: Column, second: Column) -> bool:
     """Whether two names differ only as CH1 and CH2, "Force x" and "Force y", or the wells A1 and B2 do."""
     names = [words_of(column.name) for column in (first, second)]
-    are_symbols = names[0] != names[1] and all(len(name) == 1 and name.isalpha() for name in names)
-    if are_symbols and _unit(first) != _unit(second):
-        return False  # Such as U in volts and I in amperes.
+    if names.count("i") == 1 and _unit(first) != _unit(second):
+        return False  # A current beside a voltage, such as U.
     stems = {_CHANNEL.sub("", name) for name in names}
     return (len(stems) == 1 and not is_unnamed(first)) or all(map(_WELL_OF_A_PLATE.fullmatch, names))
 

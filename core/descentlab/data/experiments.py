@@ -110,6 +110,8 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
     signals = [column for column in measured if column.kind == "number" and not is_held(column)]
     signals = [column for column in signals if not restarts_as_a_clock(column)]
     swept = _swept(signals, is_timed=is_timed)
+    if is_timed and swept in known_results(measured)[:1] and not _named_as_responses(signals):
+        swept = None  # A cell's voltage may rise evenly too, but it was swept only if a current responded.
     others = [column for column in signals if column is not swept]
     responses = [column for column in others if is_smooth_in_rows(column)]
     if not responses:
@@ -150,9 +152,7 @@ def _swept(signals: list[Column], *, is_timed: bool) -> Column | None:
             return column
     if not is_timed:
         return _untimed_sweep(signals)
-    # A cell's voltage may rise evenly too, but it was swept only if a current responded.
-    results = [] if _named_as_responses(signals) else known_results(signals)
-    ramps = [column for column in signals if _is_ramp(column) and column not in results]
+    ramps = [column for column in signals if _is_ramp(column)]
     named = [column for pattern in _SWEPT for column in ramps if pattern.fullmatch(words_of(column.name))]
     if driven := next(iter(named), None) or _driven_by_a_test(signals):
         return driven

@@ -11,9 +11,12 @@ from descentlab.reading.table import Column
 
 _CHARGE = re.compile(r"(?<![A-Za-z])[mµu]?A[ .·]?h(?![A-Za-z])|(?i:amp[- ]?h(ou)?r)")
 _VOLTAGE = re.compile(r"(cell |terminal )?(volt(s|age)?|potential|ewe|ecell|u)( m?v| volt)?")
+_CURRENT = re.compile(r"(current|amps|i)( m ?a| a| ampere)?")
 _WORKED_OUT_FROM_VOLTAGE = re.compile(r"(.* )?(power|energy|wh|watt hr|p w|d v dt)( .*)?")
 # As in "V(out)", "Vout" and "T_out", and a controller's process value in "FIC101.PV".
 _OUTPUT = re.compile(r"(?P<stem>.*?)[\W_]*(out|pv)\b.*", re.IGNORECASE)
+# In a log by date, "in" and "out" may as well mean indoors and outdoors.
+_CONTROLLED = re.compile(r"(?P<stem>.*?)[\W_]*pv\b.*", re.IGNORECASE)
 _DRIVE = r"[\W_]*(in|sp|op|cv|mv)\b.*"
 # As in "X (m)", "Y Location (mm)", "z-coordinate" and "Points:2".
 _COORDINATE = re.compile(
@@ -24,10 +27,12 @@ _DIMENSIONS = 3
 _FEWEST_IN_A_BANK = 4
 
 
-def known_results(measures: list[Column]) -> list[Column]:
+def known_results(measures: list[Column], *, is_dated: bool = False) -> list[Column]:
     """Among the columns of a record over time, those that plainly responded. The likeliest comes first."""
     numbers = [column for column in measures if column.kind == "number"]
-    return _cell_voltage(numbers) or _outputs(numbers) or _bank_of_channels(numbers)
+    return (
+        _cell_voltage(numbers) or _outputs(numbers, _CONTROLLED if is_dated else _OUTPUT) or _bank_of_channels(numbers)
+    )
 
 
 def worked_out_from_results(measures: list[Column]) -> list[Column]:
@@ -41,12 +46,14 @@ def _cell_voltage(columns: list[Column]) -> list[Column]:
     """Where charge is counted, a current is driven through a cell and its voltage responds."""
     if not any(_CHARGE.search(f"{column.name} {column.unit}") for column in columns):
         return []
+    if not any(_CURRENT.fullmatch(words_of(column.name)) for column in columns):
+        return []
     return [column for column in columns if column.kind == "number" and _VOLTAGE.fullmatch(words_of(column.name))][:1]
 
 
-def _outputs(numbers: list[Column]) -> list[Column]:
+def _outputs(numbers: list[Column], pattern: re.Pattern[str]) -> list[Column]:
     """Each that has its input or its set-point beside it."""
-    stems = {column: found["stem"] for column in numbers if (found := _OUTPUT.fullmatch(column.name))}
+    stems = {column: found["stem"] for column in numbers if (found := pattern.fullmatch(column.name))}
     drives = {column: re.compile(re.escape(stem) + _DRIVE, re.IGNORECASE) for column, stem in stems.items()}
     return [column for column, drive in drives.items() if any(drive.fullmatch(other.name) for other in numbers)]
 
@@ -67,8 +74,11 @@ def fields_over_places(results: list[Column], all_columns: tuple[Column, ...]) -
     measured = [column for column in fields if column.kind == "number" and (column.values % 1 > 0).any()]
     if len(places) != _DIMENSIONS or not measured:
         return results
-    # Rows that end with their place lead with their result.
-    return measured[:1] if all_columns[-1] in places else fields
+    if all_columns[-1] not in places:
+        return fields
+    # Rows that end with their place lead with their result, unless numbered settings, such as joints, led to it.
+    are_settings = len(measured) > 1 and are_channels(measured[0], measured[1])
+    return results if are_settings else measured[:1]
 
 
 def _with_unit(column: Column) -> str:

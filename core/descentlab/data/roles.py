@@ -110,10 +110,10 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
 
     measures = _without_bookkeeping(measures, axis)
     has_a_clock = axis is not None or any(map(runs_as_time, usable))
-    if has_a_clock:
-        worked_out = worked_out_from_results(measures)
-        measures = [column for column in measures if column not in worked_out]
     is_awaited = axis is not None and awaited_column(measures, axis) is not None
+    if has_a_clock and not is_awaited:
+        worked_out = set(worked_out_from_results(measures)) - set(named_targets(measures, measures))
+        measures = [column for column in measures if column not in worked_out]
     if may_be_curve and not is_awaited:
         # Beside a date, the elapsed time is a label, yet a curve may run along it.
         columns = [column for column in usable if column in measures or column.kind == "time" or is_clock(column)]
@@ -131,7 +131,10 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
         measures = [column for column in measures if column not in about]
     # A series leads with its result, where dated records end with theirs.
     results = with_errors_given(possible_targets(measures, is_timed=axis is not None or is_dated), errors)
-    results = _results_over_time(results, measures) if has_a_clock else fields_over_places(results, table.columns)
+    if has_a_clock:
+        results = _results_over_time(results, known_results(measures, is_dated=is_dated))
+    else:
+        results = fields_over_places(results, table.columns)
     leads = published or (axis is not None and is_smooth(results[0], axis))
     awaited = None if published or axis is None else awaited_column(measures, axis)
     targets = [awaited] if awaited else likely_targets(results, table, leads=leads)
@@ -155,10 +158,10 @@ def guess_roles(table: Table, *, may_be_curve: bool = True, minds_order: bool = 
     return Guess(tuple(roles.values()), series, shuffled_time=tuple(column.name for column in timing if shuffled))
 
 
-def _results_over_time(results: list[Column], measures: list[Column]) -> list[Column]:
+def _results_over_time(results: list[Column], known: list[Column]) -> list[Column]:
     """Those that the kind of record shows, unless a number is named as the target."""
     numbers = [column for column in results if column.kind == "number"]
-    known = [column for column in known_results(measures) if column in results and is_smooth_in_rows(column)]
+    known = [column for column in known if column in results and is_smooth_in_rows(column)]
     if known and not named_targets(results, numbers):
         return known[:1]
     return [column for column in results if not restarts_as_a_clock(column)] or results

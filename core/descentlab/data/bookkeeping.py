@@ -10,9 +10,11 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.data.finding_time import is_named_as_time
+from descentlab.data.months import is_unnamed
 from descentlab.data.series_signs import SAMPLE, sampled
 from descentlab.reading.column_names import words_of
 from descentlab.reading.table import Column, Table
+from descentlab.reading.values.elapsed import MINUTES
 
 _COUNTER = re.compile(
     r"(data ?)?(rec(ord)?|pt|point|seq(uence)?|scan|frame|packet|line|node|element)( (no|nr|num|number))?|(.* )?counter"
@@ -62,7 +64,8 @@ def is_clock(column: Column) -> bool:
         return False
     is_named = is_named_as_time(column) or _CLOCK.fullmatch(words_of(column.name.partition("/")[0]))
     is_in_seconds = _IN_SECONDS.fullmatch(f"{column.name} ({column.unit})" if column.unit else column.name)
-    if not (is_named or (is_in_seconds and ticks(column))):
+    is_stopwatch = is_unnamed(column) and column.unit == MINUTES
+    if not (is_named or is_stopwatch or (is_in_seconds and ticks(column))):
         return False
     steps = steps_of(column)
     # A clock that is written with few digits may show one time twice.

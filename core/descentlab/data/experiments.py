@@ -61,6 +61,10 @@ _COARSE_ROWS = 40
 # Over a bare count of steps, a curve is told from a series by a polynomial that misses far less than a line does.
 _DEGREE = 5
 _GAIN_OVER_A_LINE = 8
+# So many numbered curves are channels or repeats. Two may be a cause and its effect.
+_FEWEST_REPEATS = 3
+# A temperature that a controller holds varies by less than this share of itself.
+_CONTROLLED = 0.002
 # A furnace is taken through at least this many degrees. A bath that is held steady wanders by less.
 _LEAST_HEATING = 20
 # A load that is only put on and then held is in place after the first of this many parts of the record.
@@ -123,8 +127,8 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
         inputs = [column for column in measured if column not in responses]
         # A record leads with its result, unless it leads with what caused it.
         responses = responses[::-1] if _leads_with_a_cause(responses) else responses
-        # A ramp, such as the time within a step, is the least likely result.
-        likeliest = min(responses, key=_is_ramp)
+        # A condition of the test is the least likely result, and then a ramp.
+        likeliest = min(responses, key=lambda column: (_is_a_held_temperature(column), _is_ramp(column)))
         channels = [column for column in responses if column is likeliest or are_channels(column, likeliest)]
         # A current or a force may be a cause, so only the surest names of responses count here.
         named = [column for column in responses if _RESPONSES[0].fullmatch(words_of(column.name))]
@@ -136,6 +140,11 @@ def find_sweep(columns: list[Column], timing: list[Column], axis: TimeAxis | Non
     named = _named_as_responses(responses)
     held = [column for column in measured if column not in signals]
     return Sweep(swept, list(dict.fromkeys([*named, *responses])), held, is_driven=True)
+
+
+def _is_a_held_temperature(column: Column) -> bool:
+    values = _spread_out(column)
+    return words_of(column.name).startswith("temp") and bool(values.std() < _CONTROLLED * abs(values.mean()))
 
 
 def _leads_with_a_cause(responses: list[Column]) -> bool:
@@ -198,7 +207,8 @@ def _leads_a_sweep(signals: list[Column]) -> bool:
     first, *others = signals
     if len(others) <= 1 or not _is_ramp(first):
         return False  # Of two columns, the second is the target anyway.
-    if all(map(is_unnamed, signals)):
+    are_repeats = len(others) >= _FEWEST_REPEATS and all(are_channels(others[0], other) for other in others)
+    if all(map(is_unnamed, signals)) or (are_repeats and not are_channels(first, others[0])):
         return all(map(is_smooth_in_rows, others)) and not responds_after_a_delay(others[-1], others[:-1])
     is_named = any(pattern.fullmatch(words_of(first.name)) for pattern in _SWEPT)
     return is_named and bool(_named_as_responses(others[:1]))

@@ -194,6 +194,8 @@ CYCLER = {"Charge (mAh)": CHARGE, "I[A]": DRIVEN + A / 99, "U[V]": CELL, "Power 
         ({"Date": HOURS, "Temp_in": RISE, "Temp_out": WALK}, "time target input"),
         ({"Date": HOURS, "Power (W)": RISE, "Voltage": WALK, "Charge (Ah)": BUMP}, "time target input input"),
         ({"q1": A * B, "q2": B * C, **PLACES}, "input input input input target"),
+        ({"Cycle": ROW + 1, **WELLS}, "input target ignored ignored ignored"),
+        ({"Time (h)": ROW / 2, "Temperature": 650 + BUMP, "Creep": RISE}, "input input target"),
         ({"Pressure": A * B, **PLACES}, "target input input input"),
         ({"Node": ROW + 1, **PLACES, "Mises": A * B}, "ignored input input input target"),
         ({"t_stamp": 1.7e12 + 6e4 * ROW, "Flow": np.sin(ROW / 2), "Level": RISE}, "time target input"),
@@ -201,3 +203,9 @@ CYCLER = {"Charge (mAh)": CHARGE, "I[A]": DRIVEN + A / 99, "U[V]": CELL, "Power 
 )
 def test_the_kind_of_a_record_shows_its_result(columns, roles):
     assert roles_of(columns) == roles
+
+
+def test_a_stopwatch_needs_no_name():
+    stopwatch = Column("Column 1", "number", ROW / 60, "min")
+    table = Table((stopwatch, *table_of({"CH1": RISE, "CH2": BUMP}).columns))
+    assert guess_roles(table).roles == ("input", "target", "ignored")

@@ -326,3 +326,7 @@ def test_a_negative_time_with_no_reading_marks_an_event(row, is_event):
     assert (62 not in reading.table.lines) == is_event
     if is_event:
         assert read(content, reading.assumptions[0].undo).table.n_rows == 101
+
+
+def test_a_table_of_words_may_have_any_number_of_comments():
+    assert table_in("# A remark\n" * 25 + "Colour,Kind\n" + "red,big\nblue,small\n" * 20).n_rows == 40

@@ -13,7 +13,7 @@ from descentlab.reading.structure.header import Header, are_labels, are_settings
 from descentlab.reading.structure.lining_up import as_names
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
-from descentlab.reading.values.cells import look_of
+from descentlab.reading.values.cells import is_comment, look_of
 
 # This many typical rows are the table itself, and no longer something that precedes it.
 _SURE_ROWS = 60
@@ -104,7 +104,8 @@ def find_layout(grid: Grid, notes: Notes) -> Layout:
 def _ask_if_only_words(above: list[Row], header: Header | None, first: int, notes: Notes) -> None:
     """A table of words starts near the top. Far down a file, even rows of words are a list of settings."""
     start = header.names.line if header else first
-    if sum(row.line < start and not is_empty(row.cells) for row in above) > _LONGEST_TITLE_OVER_WORDS:
+    lines = [row for row in above if row.line < start and not (is_empty(row.cells) or is_comment(row.cells[0]))]
+    if len(lines) > _LONGEST_TITLE_OVER_WORDS:
         raise notes.question(
             f"Found no table of numbers, only lines of words from line {start} on. "
             "The file may hold settings alone, or may have been cut off before its data.",

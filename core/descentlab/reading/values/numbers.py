@@ -36,6 +36,7 @@ _PLAIN_CELLS_SAMPLED = 40
 # are measurements if they have many distinct values, or far outnumber the words.
 _MOST_RECURRING_WORDS = 2
 _MOST_LEVELS = 10
+_USES_OF_A_CATEGORY = 3  # Among few values, any number of words that are used so often are taken likewise.
 _NUMBERS_PER_RECURRING_WORD = 20
 _ROWS_THAT_SHOW_LEVELS = 10_000
 # Other words are faults, if there are this many numbers for each. Even a short column may have two.
@@ -229,7 +230,7 @@ class NumberColumn:
             return True
         values = self.values()
         numbers = values[~np.isnan(values)]
-        has_many_values = len(np.unique(numbers[:_ROWS_THAT_SHOW_LEVELS])) > _MOST_LEVELS
+        has_many_values = self._has_many_values()
         # Among 1, 2 and 3, >3 is one more category.
         are_levels = not has_many_values and not (numbers % 1).any()
         words = self.unreadable + self._bounds.cells if are_levels else self.unreadable
@@ -237,19 +238,33 @@ class NumberColumn:
         count = len(numbers) - (self._bounds.cells.total() if are_levels else 0)
         if not unreadable:
             return True
-        if len(words) <= _MOST_RECURRING_WORDS < unreadable:
+        if self.style.unit and not has_many_values and max(words.values()) > 1:
+            return False  # Beside "Duplex", "1Fam" is a word too.
+        all_recur = not has_many_values and unreadable >= _USES_OF_A_CATEGORY * len(words)
+        if all_recur or len(words) <= _MOST_RECURRING_WORDS < unreadable:
             return has_many_values or count > _NUMBERS_PER_RECURRING_WORD * unreadable
         has_few_faults = unreadable <= _FAULTS_ALLOWED and unreadable < count
         return has_few_faults or count >= _NUMBERS_PER_FAULT * unreadable
+
+    def _has_many_values(self) -> bool:
+        values = self.values()
+        return len(np.unique(values[~np.isnan(values)][:_ROWS_THAT_SHOW_LEVELS])) > _MOST_LEVELS
+
+    def _note(self, text: str, name: str, notes: Notes) -> None:
+        """With a button that undoes the reading. Free text would be of no use as an input."""
+        if self._has_many_values():
+            notes.add_about_kind(text, "Read as text", name, "text")
+        else:
+            notes.add_about_kind(text, "Read as categories", name, "category")
 
     def finish(self, name: str, notes: Notes) -> None:
         self.settle_bounds(name, notes)
         if self.style.unit:
             text = f"Read {quoted(name)} as numbers in the unit {self.style.unit}."
-            notes.add_about_kind(text, "Read as text", name, "text")
+            self._note(text, name, notes)
         if self.unreadable:
             text = (
                 f"Counted as missing {counted(self.unreadable.total(), 'cell')} of {quoted(name)} that "
                 f"cannot be read as a number, such as {self._first_unreadable}."
             )
-            notes.add_about_kind(text, "Read as text", name, "text")
+            self._note(text, name, notes)

@@ -254,7 +254,7 @@ def why_unfit(column: Column, table: Table) -> str:
     if sampled(column).missing.mean() > _MOST_MISSING:
         return "mostly empty"
     if column.kind == "text":
-        return "too many different words"
+        return "free text"
     if not varies(column):
         return "only one value"
     if column.kind == "time":
@@ -316,7 +316,8 @@ def _is_label(column: Column, table: Table, axis: TimeAxis | None) -> bool:
     if moves_evenly(values) and abs(values[1] - values[0]) > 1:
         return False  # Such as a sweep of frequency.
     # In a table of two columns, the first is needed as the input.
-    return is_unnamed_first and distinct and len(table.columns) > 2 and values.min() >= _LEAST_UNNAMED_ID
+    may_be_id = is_unnamed_first or (is_first and name.endswith("id"))  # As "PID" and "CUSTID" do.
+    return may_be_id and distinct and len(table.columns) > 2 and values.min() >= _LEAST_UNNAMED_ID
 
 
 def _repeats_the_time(column: Column, axis: TimeAxis) -> bool:

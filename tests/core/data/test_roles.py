@@ -3,6 +3,7 @@ import calendar
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from samples import table
 
 import descentlab as dl
 from descentlab.data.months import stack_months
@@ -185,3 +186,14 @@ def test_an_outcome_is_likelier_than_a_class_of_travel():
         "passengerClass": random.choice(["first", "second", "third"], 60),
     }
     assert dl.prepare(table_of(**columns)).targets[0].name == "survived"
+
+
+@pytest.mark.parametrize(("name", "role"), [("PID", "ignored"), ("CUSTID", "ignored"), ("Area", "input")])
+def test_long_distinct_numbers_under_a_name_that_ends_in_id_are_an_id(name, role):
+    random = np.random.default_rng(0)
+    columns = {
+        name: 500_000.0 + random.permutation(9000)[:50],
+        "a": random.normal(size=50),
+        "y": random.normal(size=50),
+    }
+    assert guess_roles(table(**columns)).roles[0] == role

@@ -108,3 +108,11 @@ def test_the_target_is_no_input_and_a_mixed_up_call_says_what_to_write():
             function(frame, target="Count")
     with pytest.raises(TypeError, match="straight to train"):
         dl.prepare(frame, frame.Count)
+
+
+def test_one_row_with_a_duration_is_predicted_as_in_its_frame():
+    minutes = np.random.default_rng(0).permutation(60)
+    frame = pd.DataFrame({"Load": np.arange(60.0) % 7, "Curing": pd.to_timedelta(minutes, "min"), "y": 2.0 * minutes})
+    model = dl.train(dl.prepare(frame, series=False), hidden=()).model
+    for row in (frame.iloc[5], {"Load": 5.0, "Curing": frame.Curing[5].to_pytimedelta()}):
+        assert model.predict(row) == pytest.approx(model.predict(frame[5:6]))

@@ -1,6 +1,8 @@
 """One column of given values, read as the input that the model knows it to be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 from itertools import chain, repeat
 
 import numpy as np
@@ -74,6 +76,9 @@ def _numbers(variable: Variable, column: Column, writing: Writing, notes: Notes)
         return np.where(column.missing, np.nan, column.values == "True")
     if column.values.dtype.kind == "m" and unit == SECONDS:
         return column_of(column.name, column.values).values
+    if column.values.dtype.kind == "O" and unit == SECONDS:  # One row of a frame holds its durations as objects.
+        seconds = [each.total_seconds() if isinstance(each, timedelta) else each for each in column.values]
+        column = replace(column, values=np.array(seconds, object))
     if column.values.dtype.kind in "fiub":
         values = column.values.astype(float)
         return np.where(np.isinf(values), UNREADABLE, values)

@@ -19,7 +19,10 @@ from descentlab.model.rows.worked_out import followers
 _MOST_VALUES = 250_000  # A larger table is judged by a sample of its rows.
 _FEWEST_SAMPLED = 2000
 _LEAST_KNOWN = 0.5  # An input with more gaps than this would leave too few whole rows to show a sum.
-_SLIPS = 0.02  # This share of the rows may break a sum, as a slip in typing does.
+# The first share of the rows may break a sum, as a slip in typing does. If no sum shows, the second may, as rows with
+# a rare further part do. It comes second, since it would hide a rare part that is itself an input.
+_SLIPS = 0.02
+_EXCEPTIONS = 0.06
 # How far a sum may vary, in deviations of its inputs. A plain sum of rounded parts, such as 0.33, varies the most.
 _ROUNDED = 0.025
 _WEIGHTED = 0.002
@@ -127,7 +130,8 @@ def _rules_in(dataset: Dataset) -> Rules:
         return Rules(whole)
     # Rows with a gap are filled in for training, and so must be behind the fences too.
     filled = np.where(np.isnan(raw[:, positions]), np.median(values, axis=0), raw[:, positions])
-    return Rules(whole, _sums(values, positions), fences_around(*_varying(filled, positions)))
+    sums = _sums(values, positions, _SLIPS) or _sums(values, positions, _EXCEPTIONS)
+    return Rules(whole, sums, fences_around(*_varying(filled, positions)))
 
 
 def _varying(values: Floats, positions: Indices) -> tuple[Floats, Indices]:
@@ -140,9 +144,9 @@ def _is_whole(variable: Variable, values: Floats) -> bool:
     return not (is_coded or (np.r_[values, variable.low, variable.high] % 1 > 0).any())
 
 
-def _sums(values: Floats, positions: Indices) -> tuple[Sum, ...]:
+def _sums(values: Floats, positions: Indices, exceptions: float) -> tuple[Sum, ...]:
     values = np.unique(values, axis=0)
-    values, positions = _varying(values[_ordinary(values)], positions)
+    values, positions = _varying(values[_ordinary(values, exceptions)], positions)
     if len(positions) < 2 or len(values) < len(positions) + 2:
         return ()
     standard = _standardised(values)
@@ -159,12 +163,12 @@ def _standardised(values: Floats) -> Floats:
     return standard
 
 
-def _ordinary(values: Floats) -> Mask:
+def _ordinary(values: Floats, exceptions: float) -> Mask:
     """All but the few rows of highest leverage. A row that alone breaks a sum has the highest there can be."""
     standard = _standardised(values)
     inverse = np.linalg.pinv(standard.T @ standard, rtol=_EXACT**2, hermitian=True)
     leverages = np.vecdot(standard @ inverse, standard)
-    ordinary: Mask = leverages.argsort().argsort() < len(values) - int(_SLIPS * len(values))
+    ordinary: Mask = leverages.argsort().argsort() < len(values) - int(exceptions * len(values))
     return ordinary
 
 

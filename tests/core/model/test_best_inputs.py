@@ -352,3 +352,10 @@ def test_an_answer_that_the_familiar_inputs_hold_back_says_so():
     held, free = model.optimum("max"), model.optimum("max", familiar=False)
     assert held.value < 0.3 < 0.9 < free.value
     assert ["edge of the familiar" in " ".join(best.notes) for best in (held, free)] == [True, False]
+
+
+def test_a_total_stays_the_sum_of_its_parts_though_a_few_rows_have_a_further_part():
+    lower, upper = uniform(2, rows=300)
+    total = lower + upper + 0.3 * (np.arange(300) % 25 == 0)
+    best = fitted({"lower": lower, "upper": upper, "total": total, "y": 2 * lower + upper}).optimum().inputs
+    assert best["total"] == pytest.approx(best["lower"] + best["upper"], abs=1e-3)

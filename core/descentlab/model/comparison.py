@@ -1,6 +1,7 @@
 """Any model on the open table: alone, or beside others on the same rows."""
 
 from collections.abc import Sequence
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,10 @@ from descentlab.reading.values.known_kinds import Writing
 
 _LINEAR_FOLDS = 5
 _FEWEST_ROWS = 2
+_BY_FOLDS = "Cross-validation"
+# Other folds and starting weights move a cross-validated score, which no resampling of its rows shows. With this share
+# of the score's standard error, one pair of like fits in twenty differs by two standard errors, on ten real tables.
+_LUCK_OF_FOLDS = 0.5
 
 
 class OnTable(NamedTuple):
@@ -137,7 +142,7 @@ def on_table(
     if CROSS_VALIDATED in own.parts:
         rows = own.parts[CROSS_VALIDATED]
         honest[rows] = own.predicted(NETWORK, CROSS_VALIDATED)[rows]
-        how = "Cross-validation"
+        how = _BY_FOLDS
     own_keys = content_keys([*dataset.raw.T, dataset.y[:, output]], len(dataset.y))
     places, is_own = _places_among(own_keys, content_keys([*raw.T, y[:, output]], len(y)))
     is_held_out = ~np.isnan(honest[:, output])
@@ -179,11 +184,14 @@ def standings(entrants: Sequence[OnTable], left_out: Mask, keys: Keys) -> tuple[
     best = min(fair, key=lambda entrant: error(entrant, everyone))
 
     def standing(entrant: OnTable) -> Standing:
+        uncertainty = standard_error(lambda some: error(entrant, some), keys[rows])
+        by_rows = standard_error(lambda some: error(entrant, some) - error(best, some), keys[rows])
+        has_luck = entrant is not best and _BY_FOLDS in (entrant.how, best.how)
         return Standing(
             entrant.metric.scores(entrant.predicted[rows], entrant.actual[rows]),
-            standard_error(lambda some: error(entrant, some), keys[rows]),
+            uncertainty,
             error(entrant, everyone) - error(best, everyone),
-            standard_error(lambda some: error(entrant, some) - error(best, some), keys[rows]),
+            hypot(by_rows, has_luck * _LUCK_OF_FOLDS * uncertainty),
             any(entrant is each for each in fair),
             entrant.how,
         )

@@ -207,7 +207,10 @@ def _leads_a_sweep(signals: list[Column]) -> bool:
     first, *others = signals
     if len(others) <= 1 or not _is_ramp(first):
         return False  # Of two columns, the second is the target anyway.
-    are_repeats = len(others) >= _FEWEST_REPEATS and all(are_channels(others[0], other) for other in others)
+    has_a_stem = len(others[0].name) > 1  # Lone letters, such as x and y, name different things.
+    are_repeats = (
+        has_a_stem and len(others) >= _FEWEST_REPEATS and all(are_channels(others[0], other) for other in others)
+    )
     if all(map(is_unnamed, signals)) or (are_repeats and not are_channels(first, others[0])):
         return all(map(is_smooth_in_rows, others)) and not responds_after_a_delay(others[-1], others[:-1])
     is_named = any(pattern.fullmatch(words_of(first.name)) for pattern in _SWEPT)

@@ -16,9 +16,9 @@ from descentlab.data.bookkeeping import (
 )
 from descentlab.data.class_signs import ends_with_classes, is_named_as_classes, is_named_as_outcome
 from descentlab.data.experiments import is_held, is_smooth_in_rows
-from descentlab.data.months import is_unnamed
+from descentlab.data.months import are_years, is_unnamed
 from descentlab.data.series_signs import SAMPLE, SHORTEST_SERIES, correlation, in_time_order, sampled
-from descentlab.data.time_axis import TimeAxis
+from descentlab.data.time_axis import TimeAxis, calendar_part
 from descentlab.reading.column_names import TRAILING_WORDS, subject_of, words_of
 from descentlab.reading.table import Column, Table
 
@@ -53,7 +53,7 @@ def awaited_column(measures: list[Column], axis: TimeAxis) -> Column | None:
 
 
 def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
-    """No clock is a target, nor a log's status or set-point. In separate records, a status may be the class."""
+    """No clock or year is a target, nor a log's status or set-point. In separate records, a status may be the class."""
     numbers = [column for column in measures if column.kind == "number" and not is_state(column)]
     # Without a time, the rows may still follow a depth or the like, which then leads.
     is_long = len(measures[0].values) >= SHORTEST_SERIES
@@ -68,7 +68,8 @@ def possible_targets(measures: list[Column], *, is_timed: bool) -> list[Column]:
         [column for column in measures if is_set_point(column) or is_uncertainty(column)] if is_timed and is_log else []
     )
     flags = [column for column in measures if (is_timed or is_log) and _is_a_flag(column, measures, is_log=is_log)]
-    possible = [column for column in measures if column not in clocks + given + flags]
+    calendar = [column for column in numbers if _is_part_of_a_date(column)]
+    possible = [column for column in measures if column not in clocks + given + flags + calendar]
     return possible if any(column.kind == "number" for column in possible) else measures
 
 
@@ -77,6 +78,12 @@ def with_errors_given(results: list[Column], errors: dict[Column, Column]) -> li
     measured = [column for column in results if column in errors.values()]
     has_a_target = results[-1].kind != "number" or named_targets(results, [])
     return results if has_a_target or not measured else measured
+
+
+def _is_part_of_a_date(column: Column) -> bool:
+    """A few years are a duration, and may be the result."""
+    part = calendar_part(column)
+    return are_years(column) if part == "year" else part in ("month", "day", "hour")
 
 
 def _is_a_scale(column: Column) -> bool:

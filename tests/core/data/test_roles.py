@@ -197,3 +197,16 @@ def test_long_distinct_numbers_under_a_name_that_ends_in_id_are_an_id(name, role
         "y": random.normal(size=50),
     }
     assert guess_roles(table(**columns)).roles[0] == role
+
+
+@pytest.mark.parametrize(
+    ("last", "is_target"), [({"Year": 1990 + ROW % 9}, False), ({"Hour": ROW % 24}, False), ({"Years": ROW % 9}, True)]
+)
+def test_a_last_column_that_is_part_of_a_date_is_no_target(last, is_target):
+    roles = guess_roles(table(Width=noise(), Mass=noise(), **last)).roles
+    assert roles == (("input", "input", "target") if is_target else ("input", "target", "input"))
+
+
+def test_lone_letters_after_a_sorted_column_are_no_repeats_of_one_curve():
+    roles = guess_roles(table(street=ROW // 2, n=WAVE, x=WAVE[::-1], y=np.cos(ROW / 11))).roles
+    assert roles == ("input", "input", "input", "target")

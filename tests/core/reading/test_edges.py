@@ -120,3 +120,20 @@ def test_a_skipped_setting_can_be_taken_back():
 )
 def test_an_odd_row_at_the_edge_of_a_long_table_is_kept(text):
     assert table_of(text).n_rows == 31
+
+
+@pytest.mark.parametrize("place", [0, 39])
+def test_a_row_whose_only_number_is_a_word_is_kept_if_its_other_words_are_known(place):
+    rows = [f"{('north', 'south')[row % 2]},{row}.5,{('yes', 'no')[row // 20]}" for row in range(40)]
+    rows[place] = "south,pending,no"
+    table = table_of("\n".join(["Site,Load,Passed", *rows, "Checked by,Ann,QA"]))
+    assert [column.name for column in table.columns] == ["Site", "Load", "Passed"]
+    assert_array_equal(table["Load"].missing, np.arange(40) == place)
+
+
+def test_a_first_row_with_a_year_among_quarters_is_not_the_names():
+    periods = ["2014", "2015", *(f"{2014 + row // 4}Q{1 + row % 4}" for row in range(29))]
+    table = table_of(
+        "Region,Period,Value\n" + "".join(f"East,{period},{9000 + row}.5\n" for row, period in enumerate(periods))
+    )
+    assert ([column.name for column in table.columns], table.n_rows) == (["Region", "Period", "Value"], 31)

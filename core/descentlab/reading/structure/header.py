@@ -318,7 +318,7 @@ def are_labels(cells: list[str], data: list[Row], profile: Profile) -> bool:
         return True  # Such as the wavelengths over a spectrum in each row.
     if directions - {1}:
         return False
-    if profile.fit(cells).strays:
+    if any(look_of(cell) == "words" for index, cell in enumerate(cells) if index in profile.looks):
         # A word leads rising numbers, as in "nm, 400, 410" over spectra.
         return len(labels) > 1
     if all(map(_is_year, labels)):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -63,7 +63,7 @@ class Profile:
     """`looks` has an entry for each column of numbers or dates; `filled` counts a typical row's cells.
 
     `padded` are the columns whose numbers, such as 01, may be codes. A row that starts with a word, and fills no more
-    than `widest_setting` cells, is a setting.
+    than `widest_setting` cells, is a setting. `levels` has the words of each other column, if it has several.
     """
 
     width: int
@@ -71,6 +71,7 @@ class Profile:
     filled: int
     padded: frozenset[int] = frozenset()
     widest_setting: int = 0
+    levels: dict[int, set[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sample: list[Row]) -> "Profile":
@@ -86,7 +87,7 @@ class Profile:
         found = _columns_of_values(width, typical, seen)
         whole = [cells for cells in rows if len(cells) == width]
         padded = frozenset(index for index in found if are_padded(cells[index] for cells in whole))
-        return cls(width, found, filled, padded, _widest_setting(whole, found))
+        return cls(width, found, filled, padded, _widest_setting(whole, found), _levels(whole, found))
 
     @property
     def starts_with_values(self) -> bool:
@@ -142,6 +143,8 @@ class Profile:
             return True
         if fit.strays and self.has_only_odd_values(cells):
             return True
+        if fit.strays == 1 and self._has_known_words(cells):
+            return True  # Its one number is written as a word, such as "more" or "pending".
         if fit.values:
             starts_right = not self.starts_with_values or look_of(cells[0]) != "words"
             return fit.values > fit.strays or (starts_right and len(cells) == self.width)
@@ -149,6 +152,11 @@ class Profile:
         fills_only_first = fit.filled == 1 and not fit.marks and cells[0].strip() != ""
         is_heading = fills_only_first and self.filled > KEY_AND_VALUE
         return len(cells) >= self.width and not fit.strays and not is_heading
+
+    def _has_known_words(self, cells: list[str]) -> bool:
+        if len(cells) != self.width or not self.levels:
+            return False
+        return all(cells[index].strip() in words for index, words in self.levels.items())
 
     def has_only_odd_values(self, cells: list[str]) -> bool:
         """Whether a whole row has no worse in its columns of values than <0.5, or A3 among 01 and 02."""
@@ -214,6 +222,14 @@ def _columns_of_values(width: int, typical: list[list[Look]], all_rows: list[lis
         if counts[look] > counts["words"] and (all_words - _WORDS_AROUND_VALUES) / 2 <= counts[look]:
             found[index] = look
     return found
+
+
+def _levels(rows: list[list[str]], looks: dict[int, Look]) -> dict[int, set[str]]:
+    """From the rows that have a value. A column in which no word repeats holds names, and is left out."""
+    valued = [cells for cells in rows if any(look_of(cells[index]) in _VALUES for index in looks)]
+    columns = enumerate(zip(*valued, strict=True))
+    levels = {index: set(map(str.strip, cells)) - {""} for index, cells in columns if index not in looks}
+    return {index: words for index, words in levels.items() if 1 < len(words) < len(valued)}
 
 
 def _widest_setting(rows: list[list[str]], looks: dict[int, Look]) -> int:

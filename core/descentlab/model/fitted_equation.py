@@ -56,7 +56,7 @@ class FittedEquation:
     states: tuple[State, ...]
     root: Floats  # (parameters, directions). Times its own transpose, it is their covariance.
     noise: float  # The deviation of the left side in a row of average weight.
-    freedom: int  # Rows less parameters. With none, no error is known.
+    freedom: int  # Rows less parameters, or groups less 1. With none, no error is known.
     sse: float  # Of the left side, with the rows' weights.
     doubts: tuple[str, ...] = ()  # Sentences, which are also among its model's notes.
 

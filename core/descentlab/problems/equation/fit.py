@@ -15,6 +15,7 @@ from descentlab.common.threads import one_blas_thread
 from descentlab.common.wording import counted
 from descentlab.data.dataset import Dataset
 from descentlab.data.equation import Equation
+from descentlab.data.keys import labels_of
 from descentlab.data.metric import SQUARED_ERROR
 from descentlab.data.recipe import Recipe
 from descentlab.model.familiar import familiar_inputs
@@ -226,8 +227,16 @@ class EquationFit(DataFit):
         notes = tuple(map(str, notes))
         return replace(model, equation=fitted, spreads=fitted.spreads, familiar=familiar, notes=notes + model.notes)
 
+    @cached_property
+    def _groups(self) -> Indices | None:
+        """Of the training rows, if a column names them. Plain repeats of a setting are taken as independent."""
+        if not (self.dataset.origin and "group" in self.dataset.recipe.roles):
+            return None
+        groups = labels_of(self.dataset.keys[self._training])
+        return groups if groups.any() else None
+
     def _fitted(self, cost: Cost, point: Floats) -> FittedEquation:
-        known = uncertainty_at(cost, point)
+        known = uncertainty_at(cost, point, self._groups)
         lost = known.undetermined
         if not self.curve.linear.all() and not self._is_short(cost.reweighted(point), point):
             lost = lost | running_off(cost.reweighted(point), point, known.root, known.freedom)

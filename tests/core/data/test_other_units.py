@@ -49,3 +49,11 @@ def test_a_copy_with_few_significant_digits_is_known_alike_in_a_table_and_in_a_c
     table = Table(tuple(Column(name, "number", values) for name, values in columns.items()))
     assert [variable.column for variable in dl.prepare(table).inputs] == ["Time (s)"]
     assert questioned(dl.prepare(table, target="Stress", inputs=["Time (s)", "Stress psi"])) == ["Stress psi"]
+
+
+@pytest.mark.parametrize(("names", "is_questioned"), [(("OD rep 1", "OD rep 2"), True), (("x1", "x2"), False)])
+def test_the_replicates_of_which_the_target_is_the_mean_are_questioned(names, is_questioned):
+    first, second = (STRESS + np.random.default_rng(1).normal(size=(2, 80))).round(3)
+    columns = {"Cure": CURE, names[0]: first, names[1]: second, "Mean": ((first + second) / 2).round(3)}
+    table = Table(tuple(Column(name, "number", values) for name, values in columns.items()))
+    assert questioned(dl.prepare(table, target="Mean", inputs=["Cure", *names])) == list(names) * is_questioned

@@ -8,6 +8,9 @@ import numpy as np
 from descentlab.common.arrays import Floats, Indices, Mask
 
 _FEWEST_VALUES = 15  # Different ones. A few doses in even ratios also end with a long step.
+# But where so many of them each have so many rows, one that has a single row is no dose.
+_FEWEST_LEVELS = 5
+_FEWEST_REPLICATES = 3
 _VALUES_COUNTED = 10_000
 _MOST_LONE = 3  # At each end.
 _MOST_LONE_SHARE = 0.04
@@ -21,9 +24,11 @@ def lone_values(values: Floats, learnt: Indices) -> Mask:
     known = values[learnt]
     known = known[np.isfinite(known)]
     counted = known[:: len(known) // _VALUES_COUNTED + 1]
-    if len(np.unique(counted)) < _FEWEST_VALUES:
+    repeats = np.unique(counted, return_counts=True)[1]
+    has_few_levels = len(repeats) < _FEWEST_VALUES
+    if has_few_levels and (len(repeats) < _FEWEST_LEVELS or np.median(repeats) < _FEWEST_REPLICATES):
         return np.zeros(len(values), bool)
-    ends = int(np.clip(_MOST_LONE_SHARE * len(known), 1, _MOST_LONE))
+    ends = 1 if has_few_levels else int(np.clip(_MOST_LONE_SHARE * len(known), 1, _MOST_LONE))
     first, third = np.quantile(counted, [0.25, 0.75])
     low, high = np.partition(known, [ends, -ends - 1])[[ends, -ends - 1]]
     with np.errstate(over="ignore"):

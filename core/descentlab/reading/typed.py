@@ -20,7 +20,7 @@ from descentlab.reading.grid import Batch
 from descentlab.reading.notes import Notes, listed, quoted
 from descentlab.reading.options import AmbiguousData
 from descentlab.reading.table import Column, Table
-from descentlab.reading.values.columns import kind_of, without_codes
+from descentlab.reading.values.columns import kind_of, note_words, without_codes
 from descentlab.reading.values.dates import DateColumn
 from descentlab.reading.values.digits import with_times
 from descentlab.reading.values.identifiers import why_no_quantity
@@ -184,6 +184,7 @@ def _from_cells(name: str, cells: list[str], lines: Sequence[int], notes: Notes)
         if forced or numbers.is_mostly_numbers():
             numbers.finish(name, notes)
             return Column(name, "number", numbers.values(), numbers.style.unit)
+        note_words({name: numbers}, notes)
     if kind == "time":
         dates = DateColumn(missing)
         dates.add(batch, 0)

@@ -65,7 +65,7 @@ def test_a_code_for_one_column(missing, tmp_path):
 
 def test_a_column_of_mixed_words_is_not_said_to_be_blank():
     assert (
-        'Read "Sick" as words: too many cells are not numbers.'
+        'Read "Sick" as words: too many cells are not numbers, such as "A/5".'
         in read(file_of([7, "A/5", "PC 1", "C 3", 8])).table.notes
     )
 

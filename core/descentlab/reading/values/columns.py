@@ -88,7 +88,7 @@ def gather(grid: Grid, layout: Layout, names: list[str], notes: Notes, progress:
     }
     if again:
         feed(Body(grid, layout, len(names), Notes(options)), again)
-        _note_words({name: gatherers[name] for name in again}, notes)
+        note_words({name: gatherers[name] for name in again}, notes)
     gatherers |= again
     for name, gatherer in gatherers.items():
         if isinstance(gatherer, WordColumn):
@@ -139,7 +139,7 @@ def _note_marks(gatherers: dict[str, Gatherer], notes: Notes) -> None:
         notes.add(f"Took {spelled} for a missing value ({counted(marks.total(), 'cell')}).")
 
 
-def _note_words(given_up: dict[str, Gatherer], notes: Notes) -> None:
+def note_words(given_up: dict[str, Gatherer], notes: Notes) -> None:
     """Say why columns that began as numbers or dates were read as words."""
     codes = [name for name, each in given_up.items() if isinstance(each, NumberColumn) and each.holds_codes()]
     for name in codes:
@@ -149,7 +149,10 @@ def _note_words(given_up: dict[str, Gatherer], notes: Notes) -> None:
     if others := [name for name in given_up if name not in (*codes, *truths)]:
         lacking = dict.fromkeys("dates" if isinstance(given_up[name], DateColumn) else "numbers" for name in others)
         names = listed([quoted(name) for name in others])
-        text = f"Read {names} as words: too many cells are not {' or '.join(lacking)}."
+        first = given_up[others[0]]
+        strays = first.unreadable.most_common(1) if isinstance(first, NumberColumn) else []
+        example = f", such as {quoted(strays[0][0])}" if strays else ""
+        text = f"Read {names} as words: too many cells are not {' or '.join(lacking)}{example}."
         kinds = [(name, "time" if isinstance(given_up[name], DateColumn) else "number") for name in others]
         notes.add(text, "Count those as missing", kinds=(*notes.options.kinds, *kinds))
 

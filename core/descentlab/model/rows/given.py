@@ -89,7 +89,8 @@ def find(variables: Sequence[Variable], columns: Sequence[Column]) -> list[Colum
         found += matches
         absent += [] if matches else [variable]
     if absent:
-        raise DataError(f"The model needs columns that are not there: {listed(absent)}.{_hint(absent, columns)}")
+        spare = [column for column in columns if column not in found]
+        raise DataError(f"The model needs columns that are not there: {listed(absent)}.{_hint(absent, spare)}")
     if any(column.values.ndim != 1 for column in found) or len({len(column.values) for column in found}) > 1:
         raise DataError("The columns have different lengths, or are not single columns.")
     return found

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from descentlab.autofit.ensemble import Found
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.wording import counted
 from descentlab.data.baseline.choosing import learnt_rows
+from descentlab.data.dataset import Dataset
 from descentlab.model.diagnostics import assess
 from descentlab.model.score_notes import score_notes
 
@@ -17,6 +20,13 @@ def with_its_score(found: Found, checkpoint: Checkpoint) -> Found:
     if outlook := found.model.outlook:
         scores = [f"{score} {outlook.backtest.verdict(output)}" for output, score in enumerate(scores)]
     doubts = outlook.notes if outlook else ()
-    rows = learnt_rows(found.dataset).sum() if found.dataset.series else len(found.dataset.split.training)
-    learnt = f"It learnt from {rows:,} of {counted(found.dataset.table.n_rows, 'row')}."
+    learnt = f"It learnt from {_count_learnt(found.dataset):,} of {counted(found.dataset.table.n_rows, 'row')}."
     return found._replace(model=replace(found.model, notes=(*scores, learnt, *found.model.notes, *doubts)))
+
+
+def _count_learnt(dataset: Dataset) -> int:
+    """In a series, the rows that only serve as lags count too, if they have a target."""
+    if not dataset.series:
+        return len(dataset.split.training)
+    is_missing = np.isnan([dataset.series.columns[target.column] for target in dataset.targets]).all(axis=0)
+    return int((learnt_rows(dataset) & ~is_missing).sum())

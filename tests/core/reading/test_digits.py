@@ -136,3 +136,10 @@ def test_digits_are_refused_for_a_clock_that_was_learnt_with_colons(tmp_path):
 def test_five_digits_are_a_count_of_days_unless_ddmmyy_runs_far_more_closely(days, first):
     text = "Date,Heat\n" + "".join(f"{day},1.5\n" for day in days)
     assert read(text.encode()).table["Date"].values[0] == np.datetime64(first)
+
+
+@pytest.mark.parametrize("name", ["length_mm", "Depth_mm", "h_mm", "widthmm", "Cost", "dist"])
+def test_a_measurement_whose_name_only_looks_like_a_clocks_stays_numbers(name):
+    values = [100 * (row // 6) + 10 * (row % 6) for row in range(40)]
+    text = f"{name},y\n" + "".join(f"{value},{row}.5\n" for row, value in enumerate(values))
+    assert read(text.encode()).table[name].values.tolist() == values

@@ -18,9 +18,9 @@ from descentlab.reading.values.dates import dates_in_numbers, full_years
 from descentlab.reading.values.elapsed import with_elapsed_time
 
 # A clock may be named after its zone alone, as in "MST".
-_CLOCK = re.compile(r"(.* )?(time|hour|hr|(uhr)?zeit|heure|hora|utc|gmt)( .*)?|[a-z]{1,2}[sd]t")
+_CLOCK = re.compile(r"(.* )?(time|hour|hr|(uhr)?zeit|heure|hora|utc|gmt)( .*)?|([acemp]|ak|ae|nz)[sd]t|[bhij]st|ces?t")
 _NAMELESS = re.compile(r"Column \d+")
-_SPELLED_CLOCK = re.compile(r"hh?_?mm(?P<seconds>_?ss)?\b|\bhr_?mn\b", re.IGNORECASE)
+_SPELLED_CLOCK = re.compile(r"hh_?mm(?P<seconds>_?ss)?\b|\bhr_?mn\b", re.IGNORECASE)
 _DURATION = re.compile(r"\b(m?s|secs?|seconds|min(ute)?s?|h|hours|elapsed)\b", re.IGNORECASE)
 _CLOCK_SCALES = {"hm": 100, "hms": 1}  # What makes each form HHMMSS.
 _DATE_ORDERS = ("ymd", "dmy", "mdy")

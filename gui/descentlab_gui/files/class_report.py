@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab.model.effects import typical
 from descentlab.model.thresholds import about_threshold
 from descentlab_gui.files.report_inputs import MOST_EFFECTS_DRAWN, inputs_left_out, ranked_inputs
@@ -12,7 +13,6 @@ from descentlab_gui.views.model import class_tables as tables
 from descentlab_gui.views.model.class_inputs import probability_picture
 from descentlab_gui.views.model.class_study import CONFUSION, ClassFindings, ClassStudy, first_class_shown
 from descentlab_gui.views.model.page import ShownModel
-from descentlab_gui.widgets.wording import number
 
 _MISTAKES_LISTED = 10
 _ABOUT_SCORES = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from descentlab.common.cancelling import Checkpoint
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.model.forecast import Forecast, forecast
 from descentlab.model.predictions import ForecastPlan, forecast_table, input_columns, inputs_ahead
 from descentlab.reading.table import Column
@@ -19,7 +19,6 @@ from descentlab_gui.views.model.forecast_pictures import (
 )
 from descentlab_gui.views.model.page import ShownModel
 from descentlab_gui.widgets.cell_text import cell_text
-from descentlab_gui.widgets.wording import number
 
 _STEPS_LISTED = 400  # In all, shared among the targets.
 _FEWEST_STEPS_LISTED = 12

@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.variables import Variable
 from descentlab.export.notations import as_html
 from descentlab.export.written import written
@@ -34,7 +34,6 @@ from descentlab_gui.views.model.forecasting import plan_of
 from descentlab_gui.views.model.judging import DECIDED_ELSEWHERE
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
 from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
-from descentlab_gui.widgets.wording import number
 
 _INPUTS_NAMED = 10
 _CATEGORIES_NAMED = 12

@@ -12,7 +12,7 @@ from typing import Any
 
 from descentlab import __version__
 from descentlab.common.options import Family, Option, Options, declared
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.dataset import Dataset
 from descentlab.data.recipe import ROLES
 from descentlab.model.diagnostics import Assessment
@@ -37,7 +37,6 @@ from descentlab_gui.views.pictures.fit_forms import FormedPictures, forms_of, sh
 from descentlab_gui.views.pictures.history import STEP_SIZES, HistoryPictures, watched_column
 from descentlab_gui.views.training.curve import CurvePlot
 from descentlab_gui.views.training.surface import SurfacePlot
-from descentlab_gui.widgets.wording import number
 
 Setting = tuple[str, str]
 

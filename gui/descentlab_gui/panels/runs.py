@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu
 
 from descentlab.common.error_measures import VALUE, ErrorMeasure
+from descentlab.common.wording import number
 from descentlab.optimise.catalogue import describe
 from descentlab.problems.equation.fit import EquationFit
 from descentlab.project.project import Entry
@@ -23,7 +24,7 @@ from descentlab_gui.widgets.layout import column, row
 from descentlab_gui.widgets.looks import styled
 from descentlab_gui.widgets.renaming import Renamer
 from descentlab_gui.widgets.tables import Cell, ResultTable, Row
-from descentlab_gui.widgets.wording import EVALUATIONS, duration, number, tip
+from descentlab_gui.widgets.wording import EVALUATIONS, duration, tip
 
 _LIVE_INTERVAL = 0.25  # Seconds between updates of a moving run's figures. Nobody could read them any faster.
 # Positions among the columns.

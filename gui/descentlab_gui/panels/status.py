@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
+from descentlab.common.wording import number
 from descentlab_gui.files.animations import Animator
 from descentlab_gui.files.loading import Loader
 from descentlab_gui.state.long_tasks import LongTasks
@@ -10,7 +11,6 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import ElidedLabel
 from descentlab_gui.widgets.keys import in_local_keys
 from descentlab_gui.widgets.looks import named, styled
-from descentlab_gui.widgets.wording import number
 
 
 class StatusBar(QStatusBar):

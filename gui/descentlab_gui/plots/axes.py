@@ -12,11 +12,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab_gui.plots.marks import Axis
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.shortening import shortened
 from descentlab_gui.widgets.theme import LIGHT, Theme
-from descentlab_gui.widgets.wording import number
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SECONDS_PER_DAY = 86400

@@ -9,12 +9,13 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from descentlab.common.wording import number
 from descentlab_gui.plots.axes import ticks
 from descentlab_gui.plots.marks import Axis, Contours, Heat, Picture, Tiles
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number, tip
+from descentlab_gui.widgets.wording import tip
 
 BAR_WIDTH = 66
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -10,9 +10,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab_gui.plots.marks import Field, Heat, Territories
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number
 
 _SUREST = 0.36  # The strength of a territory's colour where it is certain. Points of that colour must still show.
 _TINIEST = 1e-300  # Keeps the logarithm of a probability finite.

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 
 from descentlab.common.arrays import Indices
+from descentlab.common.wording import number
 from descentlab_gui.plots.axes import placed, shown
 from descentlab_gui.plots.legend import contours_in
 from descentlab_gui.plots.marks import NO_ROW, Contours, Mark, Series
 from descentlab_gui.plots.sheets import describe_place, sheet_in
-from descentlab_gui.widgets.wording import number
 
 if TYPE_CHECKING:
     from descentlab_gui.plots.canvas import Canvas

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QTransform
 
+from descentlab.common.wording import number
 from descentlab_gui.plots.marks import Tally
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number
 
 # The opacity of a cell runs between these. The faintest still shows a single row among thousands.
 _FAINTEST = 0.14

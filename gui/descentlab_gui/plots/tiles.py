@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from descentlab.common.wording import number
 from descentlab_gui.plots.axes import shown
 from descentlab_gui.plots.card import Card
 from descentlab_gui.plots.colour_bar import ColourBar
@@ -15,7 +16,7 @@ from descentlab_gui.plots.marks import Picture, Tiles
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number, tip
+from descentlab_gui.widgets.wording import tip
 
 _GAP = 4
 _LINES_FOR_A_NAME = 2.2  # Maps that would be smaller than this many lines of text go without their names.

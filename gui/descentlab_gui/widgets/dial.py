@@ -8,11 +8,12 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.layout import row
 from descentlab_gui.widgets.looks import label, named, styled
 from descentlab_gui.widgets.theme import scaled
-from descentlab_gui.widgets.wording import number, tip
+from descentlab_gui.widgets.wording import tip
 
 _STEPS_IN_A_DECADE = 48
 _ARROWS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}

@@ -1,19 +1,10 @@
 """Numbers and users' text, made fit to show."""
 
 from html import escape
-from math import isinf, isnan
+
+from descentlab.common.wording import number
 
 EVALUATIONS = "Requests for a cost, a gradient or a curvature. One pass over all the rows in batches counts as one."
-
-
-def number(value: float, digits: int = 4) -> str:
-    if isnan(value):
-        return "–"
-    if isinf(value):
-        return "∞" if value > 0 else "-∞"
-    if 10**digits <= abs(value) < 1e9:
-        return f"{value:,.0f}"
-    return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 
 def duration(seconds: float) -> str:

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
+from descentlab.common.wording import number
 from descentlab.project.files.project_file import load_project
 from descentlab_gui.plots.marks import Guide, Line
-from descentlab_gui.widgets.wording import number
 
 BY_HAND = {
     "RMSE": lambda misses: np.sqrt(np.mean(misses**2)),

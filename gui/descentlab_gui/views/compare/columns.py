@@ -3,10 +3,11 @@
 import numpy as np
 
 from descentlab.common.error_measures import VALUE, ErrorMeasure
+from descentlab.common.wording import number
 from descentlab.training.run import Run
 from descentlab.training.standings import Standing, standing
 from descentlab_gui.widgets.tables import Cell
-from descentlab_gui.widgets.wording import EVALUATIONS, duration, number
+from descentlab_gui.widgets.wording import EVALUATIONS, duration
 
 _SLOW = " The median over seeds; a run that failed or missed the goal counts as infinitely slow."
 _AT_LOWEST = {"At lowest": "The starts from which it reached the lowest value that any run of the race found."}

@@ -10,14 +10,13 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from descentlab.common.arrays import Floats
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.variables import encode
 from descentlab.reading.table import Column
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.cell_text import cell_text
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.table_model import Index
-from descentlab_gui.widgets.wording import number
 
 _BARS = 16
 _SAMPLE = 50_000

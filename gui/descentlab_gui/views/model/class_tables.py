@@ -3,11 +3,11 @@
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
+from descentlab.common.wording import number
 from descentlab.data.log_loss import Confusion
 from descentlab.model.class_verdict import confusion_of, per_cent
 from descentlab.model.diagnostics import LINEAR, NETWORK, Assessment
 from descentlab_gui.widgets.tables import Cell
-from descentlab_gui.widgets.wording import number
 
 _LEAST_SHOWN = 0.001
 SCORE_COLUMNS = {

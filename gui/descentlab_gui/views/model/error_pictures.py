@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
+from descentlab.common.wording import number
 from descentlab.data.dataset import Dataset
 from descentlab.data.metric import Metric
 from descentlab.data.variables import encode
@@ -15,7 +16,6 @@ from descentlab_gui.plots.marks import Axis, Bars, Guide, Line, Mark, Picture, P
 from descentlab_gui.views.model.page import USUAL_LEVEL
 from descentlab_gui.views.pictures.fit import padded
 from descentlab_gui.widgets.tables import Cell
-from descentlab_gui.widgets.wording import number
 
 # The autocorrelation goes to this lag, but to no more than a quarter of the rows, where too few pairs are left.
 _MOST_LAGS = 30

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResi
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab.data.variables import Variable
 from descentlab.model.forecast import MAX_STEPS
 from descentlab.model.model import Model
@@ -19,7 +20,7 @@ from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.cell_text import cell_text
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.table_model import Index, Role
-from descentlab_gui.widgets.wording import number, tip
+from descentlab_gui.widgets.wording import tip
 
 _MOST_STRETCHED_COLUMNS = 3
 _CLEARING_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace

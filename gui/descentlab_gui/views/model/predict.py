@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit
 from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import InputError
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.variables import Variable
 from descentlab.model.asking import value_or_missing
 from descentlab.model.fitted_equation import ABOUT_INTERVALS, NO_INTERVALS
@@ -32,7 +32,6 @@ from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, Remedy, Several, button, fitted
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
-from descentlab_gui.widgets.wording import number
 from descentlab_gui.window import dialogs
 
 LEVELS = {level: f"{level:.0%} interval" for level in forecast_request.LEVELS}

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from descentlab.autofit.search import Search
 from descentlab.autofit.trials import Trial
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.metric import Metric
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.marks import Axis, Line, Mark, Picture, Points
@@ -16,7 +16,6 @@ from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import ElidedLabel, Notice, button
 from descentlab_gui.widgets.layout import card, column, row
 from descentlab_gui.widgets.tables import ResultTable, Row
-from descentlab_gui.widgets.wording import number
 
 _COLUMNS = {
     "Trial": "",

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.errors import DataError
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.log_loss import LogLoss
 from descentlab.data.metric import SQUARED_ERROR, Metric
 from descentlab.model.comparison import OnTable, Standing, labels_in, on_table, standings, unshared_rows
@@ -26,7 +26,6 @@ from descentlab_gui.widgets.controls import Notice
 from descentlab_gui.widgets.layout import card, column
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.tables import Cell, ResultTable, Row
-from descentlab_gui.widgets.wording import number
 
 _REAL_DIFFERENCE = 2  # In standard errors.
 

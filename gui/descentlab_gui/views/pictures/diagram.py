@@ -9,6 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab.problems.network_fit import network_of
 from descentlab.training.run import Run
 from descentlab_gui.plots.card import Card
@@ -17,7 +18,7 @@ from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.shortening import shortened
 from descentlab_gui.widgets.theme import Theme
-from descentlab_gui.widgets.wording import number, tip
+from descentlab_gui.widgets.wording import tip
 
 _MOST_LINKS = 1200  # The largest weights; more would be a blur.
 # The palette is for runs, so neither a weight's sign nor a unit has one of its colours.

@@ -5,14 +5,13 @@ import re
 import numpy as np
 
 from descentlab.common.arrays import Floats
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.training.replay import MAX_HESSIAN_WEIGHTS, Profile, Replayed
 from descentlab.training.run import Run
 from descentlab_gui.plots.marks import Axis, Guide, Line, Mark, Picture, Points
 from descentlab_gui.state.kinds import quantity_of
 from descentlab_gui.widgets.theme import Colour
 from descentlab_gui.widgets.typeset import latex_number
-from descentlab_gui.widgets.wording import number
 from descentlab_resources import help_page
 
 _STEEPEST = [r"d = -g", r"w \leftarrow w + @rate@\; d"]

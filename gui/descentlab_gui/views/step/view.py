@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint
 from descentlab.common.error_measures import VALUE, ErrorMeasure
+from descentlab.common.wording import number
 from descentlab.optimise.catalogue import choose, describe
 from descentlab.problems.network_fit import network_of
 from descentlab.project.project import Entry
@@ -32,7 +33,6 @@ from descentlab_gui.widgets.forms.method_chooser import MethodChooser
 from descentlab_gui.widgets.layout import boxed, card, column, row
 from descentlab_gui.widgets.looks import label, named
 from descentlab_gui.widgets.typeset import MarkdownPage
-from descentlab_gui.widgets.wording import number
 
 # A click can land at any x, but a slider's value must fit in 32 bits.
 _LARGEST_SLIDER_VALUE = 2e9

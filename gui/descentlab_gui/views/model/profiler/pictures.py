@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab.data.classes import class_of_interest
 from descentlab.data.variables import Variable
 from descentlab.model.profile import Effect
@@ -17,7 +18,6 @@ from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.views.pictures.class_looks import class_look
 from descentlab_gui.views.pictures.fit import axis_of, padded
 from descentlab_gui.widgets.theme import Colour
-from descentlab_gui.widgets.wording import number
 
 _MOST_TARGETS = 4  # More would leave each too low to read. The Output list brings the others into view.
 _MOST_DOTS = 12

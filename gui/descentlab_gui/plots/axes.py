@@ -17,6 +17,7 @@ from descentlab_gui.plots.marks import Axis
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.shortening import shortened
 from descentlab_gui.widgets.theme import LIGHT, Theme
+from descentlab_gui.widgets.wording import abbreviated
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SECONDS_PER_DAY = 86400
@@ -47,7 +48,7 @@ _FEWEST_DECADES = 0.95
 # Between these powers of ten a label is short enough to be written out.
 _LOWEST_PLAIN_POWER = -4.6
 _HIGHEST_PLAIN_POWER = 5
-_LEAST_STEP_IN_THOUSANDS = 5000  # From this step on, whole numbers are written as 5k, 10k and so on.
+_LEAST_STEP_IN_THOUSANDS = 5000  # From this step on, whole numbers are written as 5k, 2M and so on.
 
 Ticks = Sequence[tuple[float, str]]
 Range = tuple[float, float]
@@ -156,10 +157,9 @@ def _even(low: float, high: float, room: int, whole: bool) -> Ticks:
     decade = 10.0 ** floor(log10(rough))
     step = next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= rough)
     values = [i * step for i in range(ceil(low / step), floor(high / step) + 1)]
-    if whole and step >= _LEAST_STEP_IN_THOUSANDS:
-        return [(value, f"{value / 1000:.15g}k") for value in values]
     digits = max(4, floor(log10(max(largest, step))) - round(log10(decade)) + 1)  # Enough to tell neighbours apart.
-    return [(value, number(value, digits)) for value in values]
+    in_words = abbreviated if whole and step >= _LEAST_STEP_IN_THOUSANDS else number
+    return [(value, in_words(value, digits)) for value in values]
 
 
 class _CalendarStep(NamedTuple):

@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from descentlab.common.arrays import Floats, Mask
 from descentlab_gui.plots.axes import framing, placed, ticks
@@ -42,8 +42,8 @@ def _ticks(axis: Axis, room: float) -> list[tuple[float, str]]:
     return [((place - low) / (high - low), text) for place, text in found if low <= place <= high]
 
 
-def _y_ticks(painter: QPainter, box: QRectF, axis: Axis) -> list[tuple[float, str]]:
-    found = _ticks(axis, box.height() / (_LINES_PER_TICK * painter.fontMetrics().height()) + 2)
+def _y_ticks(metrics: QFontMetrics, box: QRectF, axis: Axis) -> list[tuple[float, str]]:
+    found = _ticks(axis, box.height() / (_LINES_PER_TICK * metrics.height()) + 2)
     return [(box.bottom() - share * box.height(), text) for share, text in found]
 
 
@@ -51,7 +51,9 @@ def paint_sketch(painter: QPainter, box: QRectF, picture: Picture, theme: Theme)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(theme.colour("grid"))
-    painter.drawLines([QLineF(box.left(), y, box.right(), y) for y, _ in _y_ticks(painter, box, picture.y)])
+    painter.drawLines(
+        [QLineF(box.left(), y, box.right(), y) for y, _ in _y_ticks(painter.fontMetrics(), box, picture.y)]
+    )
     painter.setPen(theme.colour("edge"))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box)
@@ -129,11 +131,17 @@ def paint_x_labels(painter: QPainter, box: QRectF, axis: Axis, theme: Theme) -> 
             end = left + width + (0 if axis.names else _GAP)
 
 
+def y_labels_width(metrics: QFontMetrics, box: QRectF, axis: Axis) -> int:
+    """The room that the labels and the caption need, beside a sketch as high as `box`."""
+    widest = max((metrics.horizontalAdvance(text) for _, text in _y_ticks(metrics, box, axis)), default=0)
+    return metrics.height() + _GAP + widest
+
+
 def paint_y_labels(painter: QPainter, box: QRectF, axis: Axis, theme: Theme) -> None:
     """`box` is the room for them, to the left of a sketch and as high as that. The caption runs up its left side."""
     line = painter.fontMetrics().height()
     painter.setPen(theme.colour("muted"))
-    for y, text in _y_ticks(painter, box, axis):
+    for y, text in _y_ticks(painter.fontMetrics(), box, axis):
         top = min(max(y - line / 2, box.top() - 2), box.bottom() + 2 - line)
         place = QRectF(box.left(), top, box.width() - 1, line)
         painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)

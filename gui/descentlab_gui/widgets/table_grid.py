@@ -16,6 +16,7 @@ from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.row_order import sorted_rows
 from descentlab_gui.widgets.table_model import TableModel
 from descentlab_gui.widgets.theme import scaled
+from descentlab_gui.widgets.whole_numbers import WholeNumberCells
 
 # Only this corner of a table is measured to fit the columns' widths, since a table may be huge.
 _MEASURED_COLUMNS = 60
@@ -38,6 +39,7 @@ class TableGrid(QTableView):
         self._sorting = Job(self)
         self._copying = Job(self)
         self.setModel(self.rows)
+        self.setItemDelegate(WholeNumberCells(self))
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -7,6 +7,15 @@ from descentlab.common.wording import number
 EVALUATIONS = "Requests for a cost, a gradient or a curvature. One pass over all the rows in batches counts as one."
 
 
+def abbreviated(value: float, digits: int) -> str:
+    """For where room is short: 25k, or 1.5M."""
+    rounded = float(f"{value:.{digits}g}")
+    for letter, unit in (("M", 1e6), ("k", 1e3)):
+        if unit <= abs(rounded) < 1000 * unit:
+            return f"{rounded / unit:.15g}{letter}"
+    return number(value, digits)
+
+
 def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{number(1000 * seconds, 3)} ms"

@@ -105,12 +105,12 @@ def test_a_warning_far_down_the_predictions_is_shown_whole(lab, tmp_path):
     lab.will_choose(tmp_path / "new.csv").write_text("x\n" + "300\n" * 60 + "90000\n" + "300\n" * 60)
     lab.click("Open a file…")
     grid, warning = page.grid, page.grid.model().index(60, 3)
-    for width, place in ((1366, 3), (1100, 1)):
+    for width in (1366, 1100):
         lab.window.resize(width, 768)
         grid.verticalScrollBar().setValue(55)
         lab.settle()
         cell = grid.visualRect(warning)
-        assert grid.horizontalHeader().visualIndex(3) == place
+        assert grid.horizontalHeader().visualIndex(3) == 3
         assert grid.viewport().rect().contains(cell)
         assert cell.contains(grid.fontMetrics().boundingRect(cell, Qt.TextFlag.TextWordWrap, warning.data()))
 

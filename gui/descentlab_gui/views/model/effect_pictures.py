@@ -56,10 +56,11 @@ def effect_picture(shown: ShownModel, held: Floats, moved: int, table: Table | N
     return Picture(marks, axis_of(model.inputs[moved]), y, table=table, zoom_key=model)
 
 
-def importance_picture(shown: ShownModel, found: tuple[Floats, Floats]) -> Picture:
+def importance_picture(shown: ShownModel, found: tuple[Floats, Floats], room: int = _MOST_BARS) -> Picture:
+    """`room` is how many names fit above each other."""
     model = shown.model
     means, spreads = (values[:, shown.output] for values in found)
-    order = np.argsort(means)[-_MOST_BARS:]
+    order = np.argsort(means)[-min(room, _MOST_BARS) :]
     bars = Bars(
         "Importance",
         shown.colour,

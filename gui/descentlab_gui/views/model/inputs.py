@@ -26,6 +26,8 @@ from descentlab_gui.widgets.layout import boxed, column, split
 
 SIDES = "Importance", "Two inputs", "Best inputs"
 _FOLLOWING_MS = 200  # The plots beside the profiler are slower to draw, so they follow a drag at this pace.
+_LINES_PER_BAR = 1.1  # Of text, with the bar's share of the plot's margins.
+_FEWEST_BARS = 3
 _ABOUT_IMPORTANCE = (
     "How much the error rises when one input is shuffled, on held-out rows. Whiskers show one deviation over the "
     "shuffles."
@@ -45,6 +47,10 @@ class InputsPage(ModelPage):
         super().__init__(workspace)
         self.profiler = Profiler()
         self.importance = Plot("Importance", _ABOUT_IMPORTANCE)
+        self._importances: tuple[Floats, Floats] | None = None
+        self._refitting = QTimer(self, interval=0, singleShot=True)
+        self._refitting.timeout.connect(self._draw_bars)
+        self.importance.canvas.view.sigResized.connect(lambda: self._refitting.start())
         self.effect = Plot("Effect of", _ABOUT_EFFECT)
         self.effect.link_rows(workspace.picked)
         self.moved = Choice("Input", "The input whose effect is drawn.", {}, lambda _: self._draw_side(), width=10)
@@ -75,6 +81,7 @@ class InputsPage(ModelPage):
         self.best.show_model(settings)
         self.moved.offer(brief_names(model, settings.movable))
         self.effect.entitle("Effect of", _ABOUT_CLASS_EFFECT if model.classes else _ABOUT_EFFECT)
+        self._importances = None
         self.importance.show_picture(Picture(message="Shuffling…" if shown.assessment else shown.why_no_data))
         self.sides.setTabVisible(SIDES.index("Two inputs"), len(settings.movable) > 1)
         self.sides.setTabVisible(SIDES.index("Best inputs"), bool(settings.choosable))
@@ -114,9 +121,15 @@ class InputsPage(ModelPage):
         here = Points("profiler", "ink", held[[self.moved.value]], predicted, size=9, legend="print")
         return picture._replace(marks=[*picture.marks, here])
 
+    def _draw_bars(self) -> None:
+        if self.shown and self._importances:
+            room = int(self.importance.canvas.view.height() / (_LINES_PER_BAR * self.fontMetrics().height()))
+            self.importance.show_picture(importance_picture(self.shown, self._importances, max(room, _FEWEST_BARS)))
+
     def _draw_importance(self, found: tuple[Floats, Floats]) -> None:
         assert self.shown is not None
-        self.importance.show_picture(importance_picture(self.shown, found))
+        self._importances = found
+        self._draw_bars()
         means, _ = found
         rises = np.nan_to_num(means[:, self.shown.output])
         self.moved.choose(max(movable(self.shown.model), key=lambda i: rises[i]))

@@ -254,13 +254,14 @@ class PredictPage(ModelPage):
         return [("Encoding…", Several(readings))]
 
     def _show_table(self, predictions: Predictions | None, about: str) -> None:
+        assert self.shown is not None
         self._predictions = predictions
         self._about.say(about)
         self.problem.say("")
         self._notes.say("")
         self.score.say(" ".join(predictions.scores if predictions else ()))
         self.save.setEnabled(predictions is not None)
-        self.grid.show_predictions(predictions)
+        self.grid.show_predictions(predictions, self.shown.model)
 
     def _save(self) -> None:
         if self._predictions and self._file:

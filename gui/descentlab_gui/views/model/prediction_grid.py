@@ -1,8 +1,11 @@
 """The grid of a file's predictions, in which they and their warnings can be read without scrolling sideways."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
+from descentlab.model.model import Model
 from descentlab.model.predictions import Predictions
 from descentlab.reading.table import Table
 from descentlab_gui.widgets.guard import guarded
@@ -10,6 +13,8 @@ from descentlab_gui.widgets.table_grid import TableGrid
 from descentlab_gui.widgets.theme import scaled
 
 _NARROWEST_WARNING = 170
+_CRAMPED_WARNING = 90  # In less room than this its words would be cut, so the grid scrolls instead.
+_WIDEST_NUMBERS = 190  # A long heading is shortened, so that it cannot push the interval out of sight.
 _SEARCHED_ROWS = 20_000  # For the longest text of a column.
 _TEXT_MARGINS = 14
 
@@ -19,6 +24,7 @@ class PredictionGrid(TableGrid):
     """Warnings wrap in the room that is left. Only the rows in sight are fitted to them, as there may be millions."""
 
     _added = 0  # The columns that the model gave, which come first.
+    _leading = 0  # The first of those: a prediction, and its interval if it has one.
     _unwrapped_width = 0
 
     def __init__(self) -> None:
@@ -35,20 +41,27 @@ class PredictionGrid(TableGrid):
         """The position of that column, which is the last that the model gave."""
         return self._added - 1
 
-    def show_predictions(self, predictions: Predictions | None) -> None:
+    def show_predictions(self, predictions: Predictions | None, model: Model) -> None:
         self._added = predictions.added if predictions else 0
         if predictions is None:
             self.show_table(None)
             return
         columns = predictions.table.columns
-        self.show_table(Table(columns[-self._added :] + columns[: -self._added]))
+        added = columns[-self._added :]
+        self._leading = 1 if model.classes else self._warning // len(model.targets)
+        if len(model.targets) == 1:
+            whose = f"{model.targets[0].name}, "
+            added = tuple(replace(column, name=column.name.removeprefix(whose)) for column in added)
+        self.show_table(Table(added + columns[: -self._added]))
 
     def fit_columns(self) -> None:
         super().fit_columns()
         if table := self.rows.table:
             for position, column in enumerate(table.columns[: self._added]):
                 longest = max(column.values[:_SEARCHED_ROWS], key=len, default="") if column.kind == "text" else ""
-                self.setColumnWidth(position, self.width_needed(position, longest))
+                width = self.width_needed(position, longest)
+                is_capped = column.kind == "number" and position < self._leading
+                self.setColumnWidth(position, min(width, scaled(_WIDEST_NUMBERS)) if is_capped else width)
             self._unwrapped_width = self.columnWidth(self._warning)
             self._fit_warnings()
 
@@ -58,13 +71,15 @@ class PredictionGrid(TableGrid):
             self._fit_warnings()
 
     def _fit_warnings(self) -> None:
-        """With too little room after all the predictions, they stand next to the first one."""
+        """With too little room after all the predictions, they follow the first one and its interval."""
         width = self.viewport().width()
         room = width - sum(map(self.columnWidth, range(self._warning)))
         is_cramped = room < min(self._unwrapped_width, scaled(_NARROWEST_WARNING))
         header = self.horizontalHeader()
-        header.moveSection(header.visualIndex(self._warning), 1 if is_cramped else self._warning)
-        self.setColumnWidth(self._warning, min(self._unwrapped_width, width // 2 if is_cramped else room))
+        place = self._leading if is_cramped else self._warning
+        header.moveSection(header.visualIndex(self._warning), place)
+        room = max(width - sum(map(self.columnWidth, range(place))), scaled(_CRAMPED_WARNING))
+        self.setColumnWidth(self._warning, min(self._unwrapped_width, room))
         self._refitting.start()
 
     def _fit_rows(self) -> None:

@@ -18,7 +18,15 @@ from descentlab_gui.plots.export import Figure
 from descentlab_gui.plots.marks import Mark, Picture
 from descentlab_gui.views.model.page import USUAL_LEVEL, ShownModel
 from descentlab_gui.views.model.profiler import pictures
-from descentlab_gui.views.model.profiler.cells import Cell, Scales, paint_scales, paint_traces, value_in_words
+from descentlab_gui.views.model.profiler.cells import (
+    USUAL_SCALES,
+    Cell,
+    Scales,
+    paint_scales,
+    paint_traces,
+    scales_width,
+    value_in_words,
+)
 from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.widgets.controls import ElidedLabel, IconButton, link
 from descentlab_gui.widgets.guard import guarded
@@ -35,7 +43,6 @@ _MOST_IN_VIEW = 30  # More could not follow a drag.
 _LEAST_WIDTH = 6.2
 _LEAST_PANE = 3.4
 _UNDER_THE_PANES = 4.4
-_SCALES = 3.4
 _BEST_ASPECT = 1.1  # A trace's width over its height.
 _PRINT_WIDTH = 900
 _ABOUT = (
@@ -144,7 +151,7 @@ class Profiler(Card):
         if self._shown is None or not self._room.isVisible():  # Until it is shown, its size means nothing.
             return
         line = self.fontMetrics().height()
-        width = self._room.width() / line - _SCALES
+        width = self._room.width() / line - USUAL_SCALES
         height = self._room.height() / line
         panes = len(self.readings)
         most_across = max(int(width / _LEAST_WIDTH), 1)
@@ -183,7 +190,6 @@ class Profiler(Card):
         for place in range(max(grid.rowCount(), 2 * len(self._scales))):
             grid.setRowStretch(place, int(place % 2 == 0 and place < 2 * len(self._scales)))
         for band, scales in enumerate(self._scales):
-            scales.setFixedWidth(round(_SCALES * self.fontMetrics().height()))
             grid.addWidget(scales, 2 * band, 0)
         for number, (i, cell) in enumerate(self.cells.items()):
             band, place = divmod(number, self._across)
@@ -276,9 +282,10 @@ class Profiler(Card):
         return Figure(f"Profiler: {self.readings[0].text()}", picture, self.paint_print, _PRINT_WIDTH, height)
 
     def paint_print(self, painter: QPainter, rect: QRectF) -> None:
-        margin = _SCALES * painter.fontMetrics().height()
-        width = (rect.width() - margin) / self._across
+        axes = [pane.axis for pane in self._panes]
         height = rect.height() / len(self._scales)
+        margin = scales_width(painter.fontMetrics(), height - 8, axes)
+        width = (rect.width() - margin) / self._across
         for number, (i, cell) in enumerate(self.cells.items()):
             band, place = divmod(number, self._across)
             box = QRectF(rect.left() + margin + place * width + 4, rect.top() + band * height, width - 4, height - 8)
@@ -286,7 +293,7 @@ class Profiler(Card):
             paint_traces(painter, box, cell.traces.pictures, LIGHT, cell.traces.names, value)
             if place == 0:
                 beside = QRectF(rect.left(), box.top(), margin, box.height())
-                paint_scales(painter, beside, [pane.axis for pane in self._panes], LIGHT)
+                paint_scales(painter, beside, axes, LIGHT)
 
 
 def _steady(label: ElidedLabel) -> ElidedLabel:

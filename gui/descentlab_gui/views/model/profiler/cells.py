@@ -5,13 +5,13 @@ from math import isnan
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from descentlab.data.variables import Variable
 from descentlab.model.example_rows import to_digits
 from descentlab_gui.plots.marks import Axis, Picture
-from descentlab_gui.plots.sketch import paint_sketch, paint_x_labels, paint_y_labels
+from descentlab_gui.plots.sketch import paint_sketch, paint_x_labels, paint_y_labels, y_labels_width
 from descentlab_gui.widgets import theme as themes
 from descentlab_gui.widgets.controls import Choice, IconButton
 from descentlab_gui.widgets.guard import guarded
@@ -19,7 +19,9 @@ from descentlab_gui.widgets.layout import boxed, row
 from descentlab_gui.widgets.looks import named, styled
 from descentlab_gui.widgets.shortening import shortened_alike
 from descentlab_gui.widgets.theme import Theme
+from descentlab_gui.widgets.whole_numbers import NumberField
 
+USUAL_SCALES = 3.4  # Their width in lines of text, unless their labels need more.
 _BETWEEN_PANES = 6
 _LINES_BELOW = 2  # The ticks, and the input's name.
 _DIGITS_OF_A_DRAG = 3  # Of the range. A pixel is no finer, and round values are easier to read.
@@ -80,6 +82,13 @@ def paint_traces(
         )
 
 
+def scales_width(metrics: QFontMetrics, height: float, axes: Sequence[Axis]) -> int:
+    boxes = pane_boxes(QRectF(0, 0, 0, height), len(axes), metrics.height())
+    # The last 3 pixels are those that `pane_boxes` keeps free.
+    needed = [y_labels_width(metrics, box, axis) + 3 for box, axis in zip(boxes, axes, strict=True)]
+    return max([round(USUAL_SCALES * metrics.height()), *needed])
+
+
 def paint_scales(painter: QPainter, rect: QRectF, axes: Sequence[Axis], theme: Theme) -> None:
     for box, axis in zip(pane_boxes(rect, len(axes), painter.fontMetrics().height()), axes, strict=True):
         paint_y_labels(painter, box, axis, theme)
@@ -94,7 +103,15 @@ class Scales(QWidget):
     def show_axes(self, axes: list[Axis]) -> None:
         if axes != self.axes:
             self.axes = axes
+            self._make_room()
             self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """It only grows, or the traces would shift to and fro as their scale changed."""
+        self.setMinimumWidth(max(self.minimumWidth(), scales_width(self.fontMetrics(), self.height(), self.axes)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -170,12 +187,12 @@ class Cell:
     def __init__(self, variable: Variable, typed: Callable[[str], object], locked: Callable[[bool], object]) -> None:
         self.variable = variable
         self.traces = Traces(variable)
-        self.field: QLineEdit | Choice
+        self.field: NumberField | Choice
         if variable.categories:
             categories = {name: name for name in variable.categories}
             self.field = Choice(variable.label, f"The category of {variable.label}.", categories, typed, width=1)
         else:
-            self.field = line = named(QLineEdit(), variable.label, about_range(variable))
+            self.field = line = named(NumberField(), variable.label, about_range(variable))
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
             line.setPlaceholderText("missing")
             line.editingFinished.connect(lambda: typed(line.text()) if line.isModified() else None)
@@ -190,9 +207,8 @@ class Cell:
         text = value_in_words(self.variable, value)
         if isinstance(self.field, Choice):
             self.field.choose(text)
-        elif text != self.field.text() or self.field.isModified():
-            styled(self.field, "").setText(text)
-            self.field.setCursorPosition(0)
+        else:
+            styled(self.field, "").show_value(text, value if self.variable.kind == "number" else None)
 
     def show_lock(self, is_locked: bool) -> None:
         if is_locked != self.lock.isChecked():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descentlab.common.arrays import Floats, Indices
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.describe import raw_rows
 from descentlab.data.log_loss import LogLoss
 from descentlab.model.class_verdict import about_each_class, confusion_of, per_cent
@@ -55,10 +55,10 @@ def headline(assessment: Assessment, output: int, uncertainty: float | None = No
 def plus_or_minus(value: float, uncertainty: float) -> str:
     """With two digits of the uncertainty, and no more of the value than that."""
     if not (isfinite(value) and 0 < uncertainty < np.inf):
-        return f"{value:.4g}"
+        return number(value)
     decimals = 1 - floor(log10(uncertainty))
     if not -8 < decimals < 8:
-        return f"{value:.3g} ± {uncertainty:.2g}"
+        return f"{number(value, 3)} ± {number(uncertainty, 2)}"
     return " ± ".join(f"{round(each, decimals):,.{max(decimals, 0)}f}" for each in (value, uncertainty))
 
 
@@ -107,12 +107,12 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
     part = assessment.judges[0]
     sentences = []
     if wild := assessment.wild:
-        distance = f"more than {wild.limits[0]:.3g}" if len(wild.limits) == 1 else "far"
+        distance = f"more than {number(wild.limits[0], 3)}" if len(wild.limits) == 1 else "far"
         rows = wild.whole.split.parts.get(part, np.arange(len(dataset.y)))
         error = assessment.error_of(assessment.predicted(NETWORK, part)[rows, output], rows, output)
         sentences.append(
             f"All scores leave out {counted(int(wild.mask.sum()), 'wild row')} that it misses by {distance}; "
-            f"with none left out, its {assessment.metric.name} {_place(part)} is {error:.4g}."
+            f"with none left out, its {assessment.metric.name} {_place(part)} is {number(error)}."
         )
     if len(table_rows := dataset.wild_rows([dataset.targets[output].name])) and not dataset.series:
         predicted = assessment.model.outputs(raw_rows(dataset, table_rows))[:, output]
@@ -128,7 +128,7 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
         them = "it" if len(actual) == 1 else "them"
         sentences.append(
             f"The scores leave out {counted(len(actual), 'wild value')}; "
-            f"with {them}, the {assessment.metric.name} would be {error:.4g}."
+            f"with {them}, the {assessment.metric.name} would be {number(error)}."
         )
         if assessment.model.coding.link_of(output).kind == "log" and (actual > 0).all() and (predicted > 0).all():
             factor = np.exp(np.abs(np.log(actual / predicted)).max())
@@ -145,7 +145,7 @@ def _against_rivals(assessment: Assessment, part: str, output: int) -> Verdict:
         where = f"{'One step' if horizon == 1 else f'{horizon} steps'} ahead, {_place(part)},"
     own = assessment.error(NETWORK, part, output)
     rival = min(_rivals(assessment, part, output), key=lambda rival: rival.error)
-    figures = f"{assessment.metric.name_in_text} {own:.4g} against {rival.error:.4g}"
+    figures = f"{assessment.metric.name_in_text} {number(own)} against {number(rival.error)}"
     if not own < (1 - CLEAR_GAIN) * rival.error:
         outcome = "is no clear gain on" if own < rival.error else "does not beat"
         return Verdict(False, f"{where} {subject} {outcome} {rival.name} ({figures}).")
@@ -190,4 +190,4 @@ def _place(part: str) -> str:
 
 def short_of_one(value: float) -> str:
     """With digits enough not to be rounded up to 1."""
-    return f"{value:.{min(max(2, 1 - floor(log10(1 - value))), 8)}f}" if -1e3 < value < 1 else f"{value:.3g}"
+    return f"{value:.{min(max(2, 1 - floor(log10(1 - value))), 8)}f}" if -1e3 < value < 1 else number(value, 3)

@@ -11,6 +11,7 @@ from descentlab.common.files import inert
 from descentlab.model.table_files import as_written
 from descentlab.reading.calendar import TIME_OF_DAY
 from descentlab.reading.table import Column
+from descentlab_gui.widgets.wording import without_exponent
 
 # The clipboard has this format beside the text while it holds cells from one of our own grids.
 OWN_CELLS = "application/x-descentlab-cells"
@@ -29,7 +30,7 @@ def cell_text(column: Column, value: Any, digits: int = 10) -> str:
     if column.kind == "time":
         text = str(np.datetime_as_string(value, column.time_unit)).replace("T", " ")  # type: ignore[call-overload]
         return text[11:] if column.unit == TIME_OF_DAY and len(text) > 11 else text
-    return f"{value:.{digits}g}" if column.kind == "number" else as_written(value)
+    return without_exponent(f"{value:.{digits}g}") if column.kind == "number" else as_written(value)
 
 
 def tab_separated(columns: Sequence[Column], rows: Indices, with_headings: bool, checkpoint: Checkpoint) -> str:

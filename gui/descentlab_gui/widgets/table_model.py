@@ -9,11 +9,12 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont
 
 from descentlab.common.arrays import Indices, Mask
+from descentlab.common.wording import number
 from descentlab.reading.table import Column, Table
 from descentlab_gui.widgets import theme
 from descentlab_gui.widgets.cell_text import cell_text, heading, is_missing
 from descentlab_gui.widgets.guard import guarded
-from descentlab_gui.widgets.wording import tip
+from descentlab_gui.widgets.wording import ANSWER_DIGITS, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -36,6 +37,7 @@ class TableModel(QAbstractTableModel):
 
     table: Table | None = None
     digits = 10
+    answers = 0  # So many of the first columns are a model's answers, and read as those do everywhere else.
     order: Indices = np.empty(0, np.intp)  # The row at each position.
     excluded: Mask | None = None
     picked: Mask | None = None
@@ -92,6 +94,8 @@ class TableModel(QAbstractTableModel):
             if is_wild:
                 return theme.current().colour("alarm")
             return theme.current().colour("faint") if is_missing(value) or self._is_excluded(row) else None
+        if index.column() < self.answers:
+            return number(value, ANSWER_DIGITS)
         return "–" if is_missing(value) else cell_text(column, value, self.digits)
 
     def _row_heading(self, table: Table, position: int, role: int) -> Any:

@@ -4,7 +4,14 @@ from html import escape
 
 from descentlab.common.wording import number
 
+_LARGEST_EXACT = 1e15  # Every whole number below this has all its digits.
+ANSWER_DIGITS = 6  # Of a prediction, whether it is of typed values or of a file's row.
 EVALUATIONS = "Requests for a cost, a gradient or a curvature. One pass over all the rows in batches counts as one."
+
+
+def without_exponent(text: str) -> str:
+    """A large number as a table or a field has it: 535180000, and not 5.3518e+08."""
+    return f"{float(text):.0f}" if "e+" in text and abs(float(text)) < _LARGEST_EXACT else text
 
 
 def abbreviated(value: float, digits: int) -> str:

@@ -1,5 +1,6 @@
 """No number is cut so that it reads as another, in a table of prices with many inputs."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -76,3 +77,15 @@ def test_the_labels_and_fields_of_the_inputs_page_fit(lab, view):
 
 def test_whole_ticks_go_from_thousands_to_millions():
     assert [text for _, text in ticks(Axis(whole=True), 0, 1.6e6, 4)] == ["0", "500k", "1M", "1.5M"]
+
+
+def test_prices_are_written_out_alike_on_the_predict_page(lab, view, tmp_path):
+    lab.tab(view.tabs, "Predict")
+    lab.will_choose(tmp_path / "new.csv")
+    lab.click("Open a file…")
+    page = view.page("Predict")
+    assert re.search(r"= \d{3},\d{3}\n", page.result.text())
+    assert re.fullmatch(r"[\d,]+,\d{3}", page.grid.model().index(0, 0).data())
+    assert page.grid.model().index(0, 4).data().isdigit()
+    assert page.fields[0].text().isdigit()
+    assert "e+" not in page.score.message.text()

@@ -10,6 +10,7 @@ from descentlab.common.arrays import Floats
 from descentlab.common.cancelling import Checkpoint, never_cancel
 from descentlab.common.public import ForUsers
 from descentlab.common.threads import one_blas_thread
+from descentlab.common.wording import number
 from descentlab.data.variables import Variable
 from descentlab.model.asking import Plain, output_names, plain
 from descentlab.model.best.calibration import calibrated, only_input
@@ -55,18 +56,19 @@ class Optimum(ForUsers):
 
     @property
     def headline(self) -> str:
-        words = f"{self.aim.label} = {self.value:.5g}"
+        words = f"{self.aim.label} = {number(self.value, 5)}"
         if self.solved:
             return f"{self.solved} gives {words}"
         if self.interval is None:
             return words
-        return f"{words} ({100 * self.level:g}% interval {self.interval[0]:.4g} to {self.interval[1]:.4g})"
+        low, high = map(number, self.interval)
+        return f"{words} ({100 * self.level:g}% interval {low} to {high})"
 
     def __repr__(self) -> str:
         return f"<Optimum{'' if self.reached else ', not reached'}: {self.headline}>"
 
     def __str__(self) -> str:
-        shown = [f"{value:.6g}" if isinstance(value, float) else value for value in self.inputs.values()]
+        shown = [number(value, 6) if isinstance(value, float) else value for value in self.inputs.values()]
         settings = [f"  {name} = {value}" for name, value in zip(self.inputs, shown, strict=True)]
         return "\n".join([self.headline, *settings, *self.notes])
 

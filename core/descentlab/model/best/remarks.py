@@ -6,6 +6,7 @@ from math import inf, isnan
 import numpy as np
 
 from descentlab.common.arrays import Floats
+from descentlab.common.wording import number
 from descentlab.data.variables import Variable
 from descentlab.model.asking import in_quotes
 from descentlab.model.best.calibration import Calibration, Crossing
@@ -40,29 +41,31 @@ def failures(task: Task, raw: Floats, outputs: Floats, is_missed: bool) -> list[
     for limits, table in ((task.output_limits, outputs), (task.formula_limits, raw)):
         found += [
             f"No {among} were found that keep “{limit.variable.name}” {_in_words(limit)}. "
-            f"The nearest is {table[0, limit.position]:.4g}."
+            f"The nearest is {number(table[0, limit.position])}."
             for limit in limits
             if not excess(limit, table)[0] <= 0
         ]
     if task.familiar and not found and model.row_flags(raw)[0]:
         found.append("No familiar inputs were found with these bounds, limits and held values. These are the nearest.")
     if is_missed and not found:
+        assert task.wanted is not None
         # Whole numbers explain a miss only if no other input could make up for them.
         are_all_whole = bool(task.whole) and len(task.whole) + len(task.choices) == len(task.free) > 1
         how = " in ".join(["familiar inputs"] * task.familiar + ["whole numbers"] * are_all_whole)
         found.append(
-            f"{task.wanted:.6g} cannot be reached{f' with {how}' if how else ''} within these bounds. "
-            f"The nearest is {outputs[0, task.output]:.5g}."
+            f"{number(task.wanted, 6)} cannot be reached{f' with {how}' if how else ''} within these bounds. "
+            f"The nearest is {number(outputs[0, task.output], 5)}."
         )
     return found
 
 
 def _in_words(limit: Limit) -> str:
     if limit.low == limit.high:
-        return f"at {limit.low:.6g}"
+        return f"at {number(limit.low, 6)}"
     if limit.low == -inf:
-        return "defined" if limit.high == inf else f"at or below {limit.high:.6g}"
-    return f"at or above {limit.low:.6g}" if limit.high == inf else f"from {limit.low:.6g} to {limit.high:.6g}"
+        return "defined" if limit.high == inf else f"at or below {number(limit.high, 6)}"
+    low = number(limit.low, 6)
+    return f"at or above {low}" if limit.high == inf else f"from {low} to {number(limit.high, 6)}"
 
 
 def remarks(task: Task, raw: Floats, outputs: Floats, calibration: Calibration | None, reached: bool) -> Iterator[str]:
@@ -77,7 +80,7 @@ def remarks(task: Task, raw: Floats, outputs: Floats, calibration: Calibration |
     aim = task.aim
     if not model.classes and (value < aim.low or value > aim.high):
         side, record = ("above", aim.high) if value > aim.high else ("below", aim.low)
-        yield f"The prediction is {side} every value in training ({record:.4g}), so confirm it by a trial."
+        yield f"The prediction is {side} every value in training ({number(record)}), so confirm it by a trial."
     if reached and task.wanted is None:
         yield from _what_stops_it(task, raw, outputs)
     for each in model.rules.sums:
@@ -125,15 +128,17 @@ def _on_calibration(task: Task, calibration: Calibration) -> Iterator[str]:
     variable = task.model.inputs[calibration.moved]
     crossings = calibration.crossings
     level = f"{100 * task.level:g}%"
+    assert task.wanted is not None
+    wanted = number(task.wanted, 6)
     listed = "; ".join(_crossing_in_words(variable, each, level) for each in crossings[:_SOLUTIONS_LISTED])
     if len(crossings) > 1:
         more = "; and more" if len(crossings) > _SOLUTIONS_LISTED else ""
         yield f"There are {len(crossings)} solutions for “{variable.name}”: {listed}{more}. A bound chooses among them."
     elif crossings:
-        yield f"“{variable.name}” gives {task.wanted:.6g} at {listed}."
+        yield f"“{variable.name}” gives {wanted} at {listed}."
     elif not isnan((near := calibration.answer).low):
         ends = f"{_briefly(variable, near.low)} to {_briefly(variable, near.high)}"
-        yield f"A measurement could still give {task.wanted:.6g} with “{variable.name}” from {ends} ({level} interval)."
+        yield f"A measurement could still give {wanted} with “{variable.name}” from {ends} ({level} interval)."
     if any(each.is_cut for each in crossings or [calibration.answer]):
         yield CUT_INTERVAL
     if crossings and calibration.moved in task.whole and calibration.answer.value % 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from descentlab.common.arrays import Floats
 from descentlab.common.errors import DataError
-from descentlab.common.wording import counted
+from descentlab.common.wording import counted, number
 from descentlab.data.variables import Variable
 from descentlab.model.rows.cells import raw_column
 from descentlab.model.rows.given import find
@@ -53,9 +53,9 @@ def _of_numbers(target: Variable, actual: Floats, predicted: Floats) -> str:
         errors = predicted[known] - actual[known]
         mean_square = np.mean(errors**2)
         variance = np.var(actual[known])
-        figures = f"RMSE {np.sqrt(mean_square):.4g}, mean absolute error {np.mean(np.abs(errors)):.4g}"
+        figures = f"RMSE {number(np.sqrt(mean_square))}, mean absolute error {number(np.mean(np.abs(errors)))}"
         if len(errors) >= _FEWEST_ROWS_FOR_R2 and variance > 0:
-            figures += f", R² {1 - mean_square / variance:.4g}"
+            figures += f", R² {number(1 - mean_square / variance)}"
     return f"{_against(target, len(errors))}: {figures}."
 
 

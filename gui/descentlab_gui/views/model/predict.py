@@ -32,6 +32,7 @@ from descentlab_gui.views.model.profiler.settings import Settings
 from descentlab_gui.widgets.controls import Choice, ElidedLabel, Notice, Remedy, Several, button, fitted
 from descentlab_gui.widgets.layout import boxed, card, column, row, scrolling
 from descentlab_gui.widgets.looks import label, named
+from descentlab_gui.widgets.wording import ANSWER_DIGITS
 from descentlab_gui.window import dialogs
 
 LEVELS = {level: f"{level:.0%} interval" for level in forecast_request.LEVELS}
@@ -217,7 +218,8 @@ class PredictPage(ModelPage):
             return
         outputs = model.outputs(raw)
         lines = [
-            f"{target.label} = {number(value, 6)}" for target, value in zip(model.targets, outputs[0], strict=True)
+            f"{target.label} = {number(value, ANSWER_DIGITS)}"
+            for target, value in zip(model.targets, outputs[0], strict=True)
         ]
         if model.spreads:
             lows, highs = model.interval(raw, outputs, self.level.value)

@@ -48,6 +48,7 @@ class PredictionGrid(TableGrid):
             return
         columns = predictions.table.columns
         added = columns[-self._added :]
+        self.rows.answers = 0 if model.classes else self._warning
         self._leading = 1 if model.classes else self._warning // len(model.targets)
         if len(model.targets) == 1:
             whose = f"{model.targets[0].name}, "

@@ -20,6 +20,7 @@ from descentlab_gui.widgets.looks import named, styled
 from descentlab_gui.widgets.shortening import shortened_alike
 from descentlab_gui.widgets.theme import Theme
 from descentlab_gui.widgets.whole_numbers import NumberField
+from descentlab_gui.widgets.wording import without_exponent
 
 USUAL_SCALES = 3.4  # Their width in lines of text, unless their labels need more.
 _BETWEEN_PANES = 6
@@ -41,7 +42,10 @@ _ABOUT_LOCK = "Hold {} at this value when the best inputs are sought."
 
 def value_in_words(variable: Variable, value: float) -> str:
     """For a field. It is empty if the value is missing."""
-    return "" if isnan(value) else variable.show(to_digits(variable, float(value), _DIGITS_SHOWN) + 0.0)
+    if isnan(value):
+        return ""
+    text = variable.show(to_digits(variable, float(value), _DIGITS_SHOWN) + 0.0)
+    return without_exponent(text) if variable.kind == "number" else text
 
 
 def about_range(variable: Variable) -> str:

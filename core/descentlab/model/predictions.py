@@ -65,7 +65,7 @@ def predict_table(
     dialect = Dialect.of(given.writing) if isinstance(given, Cells) else PLAIN
     sample = given.sample if isinstance(given, Cells) else b""
     whole = Table((*own, *added), table.name, notes)
-    return Predictions(whole, len(added), dialect, sample, scores(model, given, outputs))
+    return Predictions(whole, len(added), dialect, sample, scores(model, given, outputs, warnings != ""))
 
 
 def _number_columns(model: Model, raw: Floats, outputs: Floats, level: float) -> list[Column]:

@@ -12,6 +12,7 @@ from descentlab.data.log_loss import LogLoss
 from descentlab.model.class_verdict import about_each_class, confusion_of, per_cent
 from descentlab.model.cross_validation import standard_error
 from descentlab.model.diagnostics import COMMONEST, CROSS_VALIDATED, LAST_VALUE, LINEAR, NETWORK, OPEN_TABLE, Assessment
+from descentlab.model.model import Model
 
 CLEAR_GAIN = 0.01  # A model must be this much better than a simpler one to be said to beat it.
 _LARGEST_GAIN_SHOWN = 0.99  # A gain that was rounded up to 100% would claim that there is no error at all.
@@ -139,6 +140,7 @@ def _about_wild_rows(assessment: Assessment, output: int) -> list[str]:
 def _against_rivals(assessment: Assessment, part: str, output: int) -> Verdict:
     subject = "this linear model" if assessment.model.is_linear else "the network"
     subject = "the model" if assessment.model.baseline or assessment.model.classes else subject
+    subject = f"this {_LOGISTIC}" if assessment.model.classes and is_plain_linear(assessment.model) else subject
     subject = "the equation" if assessment.model.equation else subject
     where = _place(part).capitalize()
     if horizon := assessment.dataset.series and assessment.dataset.recipe.horizon:
@@ -182,6 +184,26 @@ def _rivals(assessment: Assessment, part: str, output: int) -> list[_Rival]:
     if LAST_VALUE in assessment.predictions:
         guesses["repeating the last value"] = assessment.judged(LAST_VALUE, part, output)
     return [_Rival(assessment.error_of(guess, rows, output), name, guess) for name, guess in guesses.items()]
+
+
+def is_plain_linear(model: Model) -> bool:
+    """Whether it is a linear model or a logistic regression, and nothing more."""
+    return model.is_linear and not (model.baseline or model.equation)
+
+
+def is_its_own_rival(assessment: Assessment) -> bool:
+    """Whether the model is the linear rival in all but name. One that does without some inputs may not be."""
+    if not is_plain_linear(assessment.model):
+        return False
+    part = assessment.judges[0]
+    outputs = range(len(assessment.dataset.targets))
+    errors = [(assessment.error(NETWORK, part, i), assessment.error(LINEAR, part, i)) for i in outputs]
+    return all(abs(own - rival) <= CLEAR_GAIN * rival for own, rival in errors)
+
+
+def shown_predictors(assessment: Assessment) -> list[str]:
+    """Those to list in a table of scores, which should not hold a model against itself."""
+    return [name for name in assessment.predictions if name != LINEAR or not is_its_own_rival(assessment)]
 
 
 def _place(part: str) -> str:

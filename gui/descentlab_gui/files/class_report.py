@@ -20,9 +20,9 @@ _ABOUT_SCORES = (
     "in which a rare class counts as much as a common one."
 )
 _ABOUT_CLASSES = (
-    "Precision is the share of a class's predictions that are right, and recall the share of its rows that are found. "
-    "Those of logistic regression are in brackets."
+    "Precision is the share of a class's predictions that are right, and recall the share of its rows that are found."
 )
+_ABOUT_BRACKETS = " Those of logistic regression are in brackets."
 _ABOUT_CALIBRATION = "Probabilities that can be taken at their word lie on the diagonal of the calibration plot."
 _ABOUT_EFFECTS = (
     "An input's importance is how much the log loss rises when its values are shuffled. Each curve moves one input "
@@ -57,7 +57,9 @@ class ClassReport(NamedTuple):
 
     def details(self) -> Iterator[str]:
         findings = self.findings
-        yield heading("Each class", 3) + paragraph(_ABOUT_CLASSES) + table(tables.CLASS_COLUMNS, findings.each_class)
+        brackets = "" if findings.class_columns == tables.CLASS_COLUMNS else _ABOUT_BRACKETS
+        each_class = table(findings.class_columns, findings.each_class)
+        yield heading("Each class", 3) + paragraph(_ABOUT_CLASSES + brackets) + each_class
         pictures = dict(findings.pictures)
         yield plot(CONFUSION, pictures.pop(CONFUSION))
         if findings.areas:

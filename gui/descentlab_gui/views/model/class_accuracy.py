@@ -147,6 +147,7 @@ class ClassAccuracyPage(JudgingPage):
     def _arrived(self, findings: ClassFindings) -> None:
         self.show_verdict(findings.headline, findings.verdict.words, findings.verdict.wins)
         _refill(self.scores, findings.scores)
+        self.each_class.name_columns(findings.class_columns)
         _refill(self.each_class, findings.each_class)
         _refill(self.other_scores, findings.other_scores)
         self.scores.setFixedHeight(self.scores.height_for(len(findings.scores)))

@@ -8,6 +8,7 @@ from descentlab.common.arrays import Floats
 from descentlab.data.log_loss import Confusion
 from descentlab.model.class_curves import Calibration, Ranking, calibration, ranking
 from descentlab.model.diagnostics import LINEAR, NETWORK, Assessment
+from descentlab.model.verdict import is_its_own_rival
 from descentlab_gui.plots.marks import Axis, Line, Mark, Picture, Points
 from descentlab_gui.views.pictures.class_looks import class_look
 
@@ -19,6 +20,7 @@ OWN_CURVE = "own curve"
 OPERATING_POINT = "operating point"
 THRESHOLD = "Threshold"
 _SHARES = -0.08, 1.08  # With room for the labels of 0 and 1.
+_RIVAL = "logistic"
 _ENDS = np.array([0.0, 1.0])
 
 
@@ -47,9 +49,12 @@ class ClassCurves(NamedTuple):
             PRECISION_RECALL: _precision_recall_picture(first.finds(), second.finds(), position),
             CALIBRATION: _calibration_picture(*bins, position),
         }
+        has_rival = not is_its_own_rival(assessment)
+        if not has_rival:
+            pictures = {title: _without_logistic(picture) for title, picture in pictures.items()}
         areas = {
-            ROC: _areas(first.roc_area, second.roc_area, 0.5),
-            PRECISION_RECALL: _areas(first.average_precision, second.average_precision, first.share),
+            ROC: _areas(first.roc_area, second.roc_area, 0.5, has_rival),
+            PRECISION_RECALL: _areas(first.average_precision, second.average_precision, first.share, has_rival),
         }
         key = assessment.dataset, position
         return cls(position, {title: picture._replace(zoom_key=key) for title, picture in pictures.items()}, areas)
@@ -81,14 +86,19 @@ def _why_no_curve(name: str, share: float) -> str:
     return f"{'All' if share else 'None'} of the judged rows are of “{name}”."
 
 
-def _areas(own: float, logistic: float, chance: float) -> str:
-    return f"Area {own:.3f}; logistic regression {logistic:.3f}; chance {chance:.2g}"
+def _areas(own: float, logistic: float, chance: float, has_rival: bool) -> str:
+    rival = f"; logistic regression {logistic:.3f}" if has_rival else ""
+    return f"Area {own:.3f}{rival}; chance {chance:.2g}"
+
+
+def _without_logistic(picture: Picture) -> Picture:
+    return picture._replace(marks=[mark for mark in picture.marks if mark.name != _RIVAL])
 
 
 def _beside_rivals(own: Line, logistic: tuple[Floats, Floats], chance: Floats, name: str = "chance") -> list[Mark]:
     return [
         Line(name, "faint", _ENDS, chance, width=1.0, dashes="dot", legend="print"),
-        Line("logistic", "muted", *logistic, width=1.0),
+        Line(_RIVAL, "muted", *logistic, width=1.0),
         own,
     ]
 

@@ -24,6 +24,7 @@ class ClassFindings(NamedTuple):
     verdict: Verdict
     scores: list[list[Cell]]
     other_scores: list[list[Cell]]
+    class_columns: dict[str, str]
     each_class: list[list[Cell]]
     mistakes: dict[int, list[Cell]]
     pictures: dict[str, Picture]
@@ -61,6 +62,7 @@ class ClassStudy:
                 with_each_class(self._on_error, assessment),
                 class_tables.score_rows(assessment, assessment.judges[0]),
                 class_tables.other_score_rows(assessment),
+                class_tables.class_columns(assessment),
                 class_tables.class_rows(assessment, confusion),
                 class_tables.worst_mistakes(assessment, _MOST_MISTAKES),
                 {CONFUSION: confusion_picture(confusion.counts, assessment.dataset.classes)} | curves.marked(confusion),

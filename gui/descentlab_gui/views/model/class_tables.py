@@ -7,6 +7,7 @@ from descentlab.common.wording import number
 from descentlab.data.log_loss import Confusion
 from descentlab.model.class_verdict import confusion_of, per_cent
 from descentlab.model.diagnostics import LINEAR, NETWORK, Assessment
+from descentlab.model.verdict import is_its_own_rival, shown_predictors
 from descentlab_gui.widgets.tables import Cell
 
 _LEAST_SHOWN = 0.001
@@ -17,13 +18,15 @@ SCORE_COLUMNS = {
     "Balanced accuracy": "The mean of the classes' recalls, in which a rare class counts as much as a common one.",
 }
 OTHER_SCORE_COLUMNS = {"Rows": "The scores on the training rows flatter any model."} | SCORE_COLUMNS
-CLASS_COLUMNS = {
-    "Class": "Click a class to see its curves.",
-    "Rows": "How many of the judged rows have this class.",
-    "Precision (logistic)": "Of the rows that the model gives this class, the share that have it. "
-    "That of logistic regression is in brackets.",
-    "Recall (logistic)": "Of the rows that have this class, the share that the model finds. "
-    "That of logistic regression is in brackets.",
+_ABOUT_CLASS = {"Class": "Click a class to see its curves.", "Rows": "How many of the judged rows have this class."}
+_CLASS_SCORES = {
+    "Precision": "Of the rows that the model gives this class, the share that have it.",
+    "Recall": "Of the rows that have this class, the share that the model finds.",
+}
+CLASS_COLUMNS = _ABOUT_CLASS | _CLASS_SCORES
+_CLASS_COLUMNS_WITH_RIVAL = _ABOUT_CLASS | {
+    f"{name} (logistic)": f"{about} That of logistic regression is in brackets."
+    for name, about in _CLASS_SCORES.items()
 }
 MISTAKE_COLUMNS = {
     "Row": "Click a row to select it. A confident mistake is often a wrong label.",
@@ -52,7 +55,7 @@ def probability_cell(probability: float) -> Cell:
 
 def score_rows(assessment: Assessment, part: str) -> list[list[Cell]]:
     rows: list[list[Cell]] = []
-    for predictor in assessment.predictions:
+    for predictor in shown_predictors(assessment):
         log_loss, *shares = assessment.score(predictor, part, 0)
         rows.append([assessment.title(predictor), (number(log_loss), log_loss), *map(share_cell, shares)])
     return rows
@@ -68,11 +71,19 @@ def other_score_rows(assessment: Assessment) -> list[list[Cell]]:
     return rows
 
 
+def class_columns(assessment: Assessment) -> dict[str, str]:
+    return CLASS_COLUMNS if is_its_own_rival(assessment) else _CLASS_COLUMNS_WITH_RIVAL
+
+
 def class_rows(assessment: Assessment, confusion: Confusion) -> list[list[Cell]]:
-    logistic = confusion_of(assessment, LINEAR, assessment.judges[0])
     sizes: list[Cell] = [(f"{size:,.0f}", size) for size in confusion.counts.sum(axis=1).tolist()]
-    precisions = _beside(confusion.precisions, logistic.precisions)
-    recalls = _beside(confusion.recalls, logistic.recalls)
+    if is_its_own_rival(assessment):
+        precisions = list(map(share_cell, confusion.precisions.tolist()))
+        recalls = list(map(share_cell, confusion.recalls.tolist()))
+    else:
+        logistic = confusion_of(assessment, LINEAR, assessment.judges[0])
+        precisions = _beside(confusion.precisions, logistic.precisions)
+        recalls = _beside(confusion.recalls, logistic.recalls)
     return [list(cells) for cells in zip(assessment.dataset.classes, sizes, precisions, recalls, strict=True)]
 
 

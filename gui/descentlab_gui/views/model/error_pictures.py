@@ -10,7 +10,7 @@ from descentlab.data.dataset import Dataset
 from descentlab.data.metric import Metric
 from descentlab.data.variables import encode
 from descentlab.model.diagnostics import CROSS_VALIDATED, NETWORK, OPEN_TABLE, Assessment, autocorrelation
-from descentlab.model.verdict import short_of_one, verdict
+from descentlab.model.verdict import short_of_one, shown_predictors, verdict
 from descentlab.reading.table import Table
 from descentlab_gui.plots.marks import Axis, Bars, Guide, Line, Mark, Picture, Points
 from descentlab_gui.views.model.page import USUAL_LEVEL
@@ -53,8 +53,9 @@ def score_cells(metric: Metric, scores: Iterable[float]) -> list[Cell]:
 def score_table(assessment: Assessment, output: int) -> tuple[list[str], list[list[Cell]]]:
     """The headings, and the rows."""
     rows: list[list[Cell]] = []
+    predictors = shown_predictors(assessment)
     for part in assessment.parts:
-        for predictor in assessment.predictions:
+        for predictor in predictors:
             where = f"{part} ({len(assessment.known(part, output)):,})" if predictor == NETWORK else ""
             scores = score_cells(assessment.metric, assessment.score(predictor, part, output))
             rows.append([where, assessment.title(predictor), *scores])

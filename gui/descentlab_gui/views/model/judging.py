@@ -47,6 +47,8 @@ class JudgingPage(ModelPage):
         assessment = self.shown.assessment if self.shown and words else None
         offers = answers_to_doubts(assessment.dataset, self.workspace) if assessment else []
         answers = [(offer.label, offer.action) for offer in offers]
+        if self.shown and assessment:
+            words = f"{self.shown.why_linear} {words}".strip()
         styled(self.verdict, "notice" if is_good else "problem").say(words, answers)
 
     def pick_rows(self, table_rows: Sequence[int]) -> None:

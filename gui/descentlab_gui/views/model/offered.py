@@ -18,6 +18,7 @@ from descentlab.model.comparison import assess_on_table
 from descentlab.model.cross_validation import CrossValidation
 from descentlab.model.diagnostics import Assessment, assess
 from descentlab.model.model import Model
+from descentlab.model.verdict import is_plain_linear
 from descentlab.problems.equation.fit import EquationFit
 from descentlab.problems.network_fit import fit_of
 from descentlab.project.project import Entry, ModelFile, SearchEntry
@@ -124,7 +125,7 @@ class OfferedModel(NamedTuple):
         model = self.model()
         if self.dataset:
             is_run = isinstance(self.run_or_model, Run)
-            return ShownModel(model, self.assess(checkpoint), 0, self.colour, is_run=is_run)
+            return ShownModel(model, self.assess(checkpoint), 0, self.colour, is_run=is_run, why_linear=self.why_linear)
         left_out = opened.left_out(self.target_names)
         try:
             assessment = assess_on_table(model, opened.table, opened.recipe, left_out, opened.keys(), checkpoint)
@@ -132,6 +133,16 @@ class OfferedModel(NamedTuple):
             reason = f"{NO_DATA} It cannot be scored on {opened.table.name}. {error}"
             return ShownModel(model, None, 0, self.colour, is_own_data=False, why_no_data=reason)
         return ShownModel(model, assessment, 0, self.colour, is_own_data=False)
+
+    @property
+    def why_linear(self) -> str:
+        """A sentence, if it is linear and a finished search found nothing better."""
+        search = self.owner.search if isinstance(self.owner, SearchEntry) else None
+        best = search.best if search and search.finished else None
+        if best is None or best.model is not self.run_or_model or not is_plain_linear(best.model):
+            return ""
+        kind = "plain logistic regression" if self.has_classes else "a linear model"
+        return f"Auto-fit chose {kind}, since no network did clearly better."
 
     def assess(self, checkpoint: Checkpoint) -> Assessment | None:
         if self.dataset is None:

@@ -33,6 +33,7 @@ class ShownModel(NamedTuple):
     is_own_data: bool = True  # False if it came from a file, and is assessed on the open table.
     why_no_data: str = NO_DATA
     is_run: bool = False  # True if it came from Train.
+    why_linear: str = ""  # A sentence, if Auto-fit chose it over every network.
 
     def with_threshold(self, threshold: Threshold | None) -> "ShownModel":
         """None leaves the model's own."""

@@ -118,7 +118,7 @@ class ModelView(View):
         self._offered = offered
         opened = OpenData.of(self.workspace)
         # A model from a file is judged on the open table, and so again whenever that changes.
-        wanted = offered and (offered.version, None if offered.dataset else opened)
+        wanted = offered and (offered.version, offered.why_linear, None if offered.dataset else opened)
         if wanted != self._assessed and not (offered and not offered.dataset and self.workspace.nearly_ready):
             self._assessed = wanted
             self.shown = None

@@ -93,6 +93,7 @@ def written(model: Model) -> Written | None:
             lines += _target(target, link, answer, symbols)
             nearness.append(_nearness(target, link, float(errors[i]), float(sums.sizes[-1][i + 1])))
     remarks = [f"For inputs within their training ranges, this gives the model's {', and '.join(nearness)}."]
+    remarks += _about_bases(sums.bases)
     if model.classes:
         remarks.append(about_choice(model))
     symbols.keep_only({index for line in lines for index in (line.symbol.index, *_used(line.formula))})
@@ -111,6 +112,32 @@ def _features(variable: Variable, symbols: Symbols) -> list[_Feature]:
         return [_Feature(symbols.days(variable, origin), origin, low - origin, high - origin)]
     origin = round_origin(low, high) if min(abs(low), abs(high)) > _FAR * (high - low) else 0.0
     return [_Feature(plus(symbols.column(variable), -origin), origin, low - origin, high - origin)]
+
+
+def _fold_bases(layer: Floats, inputs: Sequence[Variable]) -> dict[str, str]:
+    """Moves one category of each input into the first layer's biases. Returns those categories, by input.
+
+    An input's indicators add up to 1, so no sum changes, and each weight that is left is a whole effect.
+    """
+    bases = {}
+    start = 1
+    for variable in inputs:
+        own = layer[:, start : start + len(variable.categories)]
+        start += len(variable.categories) or 1
+        if own.any():
+            # A category that has no terms already is the best base, since any other would give it some.
+            base = int(np.count_nonzero(own, axis=0).argmin())
+            weights = own[:, base].copy()
+            layer[:, 0] += weights
+            own -= weights[:, None]
+            bases[variable.name] = variable.categories[base]
+    return bases
+
+
+def _about_bases(bases: dict[str, str]) -> list[str]:
+    named = "; ".join(f"“{category}” for “{name}”" for name, category in bases.items())
+    words = f"A category's term is its difference from a base, which has no term: {named}."
+    return [words, "The formula does not hold for a category that training never saw."] if bases else []
 
 
 def _tolerances(model: Model) -> Floats:
@@ -144,6 +171,7 @@ class _Sums:
         origins = np.array([feature.origin for feature in features])
         layers[0][:, 1:] /= model.x_scaling.scale
         layers[0][:, 0] += layers[0][:, 1:] @ (origins - model.x_scaling.centre)
+        self.bases = _fold_bases(layers[0], model.inputs)
         if isinstance(model.coding, Standardised | Linked):
             scaling = model.coding.scaling
             layers[-1] *= scaling.scale[:, None]

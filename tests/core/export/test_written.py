@@ -124,3 +124,14 @@ def test_the_command_prints_it(tmp_path, capsys):
     assert capsys.readouterr().out.endswith(model.formula + "\n")
     found = worked_out(model.formula, Temperature=50, Pressure=2, Catalyst_iron=1, Catalyst_nickel=0)["Yield"]
     assert found == pytest.approx(model.predict([50, 2, "iron"])[0], abs=stated(model.formula))
+
+
+def test_two_categories_give_one_term_with_the_whole_effect():
+    x = np.linspace(0, 1, 40)
+    insured = np.array(["no", "yes"] * 20)
+    made = table(Debt=x, Insured=insured, Y=1 + 2 * x + 4 * (insured == "yes"))
+    data = dl.prepare(made, target="Y", inputs=["Debt", "Insured"], series=False)
+    formula = dl.train(data, hidden=(), decay=0).model.formula
+    assert "1 + 2*Debt + 4*Insured_yes" in formula
+    assert "Insured_no" not in formula
+    assert "“no” for “Insured”" in formula

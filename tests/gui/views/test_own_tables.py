@@ -135,3 +135,11 @@ def test_the_first_screen_offers_in_words_to_open_a_file(lab, tmp_path):
     lab.will_choose(tmp_path / "own.csv").write_text("x,y\n" + "".join(f"{x},{x * x}\n" for x in range(20)))
     lab.click("Open…")
     assert lab.workspace.setup.source.table.name == "own.csv"
+
+
+def test_a_scale_that_was_chosen_at_first_sight_is_said_to_hold_for_train(lab, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 9, 80)
+    open_table(lab, tmp_path, "x,y", zip(x, np.exp(x + random.normal(0, 0.1, 80)), strict=True))
+    (note,) = [each.text() for each in lab.show("Data").findChildren(QLabel) if "logarithm" in each.text()]
+    assert "This holds for Train. Auto-fit" in note

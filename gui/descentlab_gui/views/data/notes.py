@@ -15,6 +15,7 @@ from descentlab_gui.views.decisions import notes_on
 from descentlab_gui.widgets.note_list import Note, NoteList, Offer
 
 _READ_AGAIN = "Read the file again without this."
+_ONLY_FOR_TRAIN = "This holds for Train. Auto-fit tries the scales again, and may choose another."
 
 
 class AssumptionList(NoteList):
@@ -37,7 +38,7 @@ class AssumptionList(NoteList):
         self._source = source
         self._dataset = dataset
         notes = [*self._on_reading(source), *self._on_added_columns(source)]
-        notes += notes_on(dataset, self._workspace) if dataset else ()
+        notes += self._on_data(dataset) if dataset else ()
         self.show_notes(notes or [Note("Nothing was skipped or assumed.")])
 
     def _on_reading(self, source: Source) -> Iterator[Note]:
@@ -59,6 +60,13 @@ class AssumptionList(NoteList):
                 offers[text] = Offer("Keep the rows" if source.spread else "Keep the columns", _READ_AGAIN, as_read)
         for text in texts:
             yield Note(text, (offers[text],) if text in offers else ())
+
+    def _on_data(self, dataset: Dataset) -> Iterator[Note]:
+        """Auto-fit looks at a table's scale again, unless one was asked for."""
+        may_change = dataset.recipe.coding == "auto" and not dataset.series
+        on_scales = {each.text for each in dataset.decisions if may_change and "coding" in each.undo}
+        for note in notes_on(dataset, self._workspace):
+            yield Note(f"{note.text} {_ONLY_FOR_TRAIN}", note.offers) if note.text in on_scales else note
 
     def _on_added_columns(self, source: Source) -> Iterator[Note]:
         for added in added_columns(source.table):

@@ -1,6 +1,7 @@
 """What the window says of a person's own table, and whether it can all be read."""
 
 import numpy as np
+import pytest
 from driving import pixels
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -143,3 +144,23 @@ def test_a_scale_that_was_chosen_at_first_sight_is_said_to_hold_for_train(lab, t
     open_table(lab, tmp_path, "x,y", zip(x, np.exp(x + random.normal(0, 0.1, 80)), strict=True))
     (note,) = [each.text() for each in lab.show("Data").findChildren(QLabel) if "logarithm" in each.text()]
     assert "This holds for Train. Auto-fit" in note
+
+
+@pytest.mark.parametrize("key", ["F5", "F9"])
+def test_a_model_of_an_earlier_table_leads_back_to_it(lab, tmp_path, key):
+    open_curve(lab, tmp_path)
+    source = lab.workspace.setup.source
+    lab.press(key)
+    (tmp_path / "other.csv").write_text("a,b\n" + "".join(f"{i * 7 % 11},{i * i % 13}\n" for i in range(20)))
+    lab.open_file(tmp_path / "other.csv")
+    view = lab.show("Model")
+    earlier = view.models[0]
+    lab.pick("Model", earlier.name)
+    page = page_of(lab, "Models")
+    assert not page.table.isVisible()
+    assert not page.plot.isVisible()
+    lab.click("Go back to own.csv")
+    assert lab.workspace.setup.source is source
+    assert view.current_model().run_or_model is earlier.run_or_model
+    assert page.table.isVisible()
+    assert page.table.rows

@@ -23,9 +23,10 @@ from descentlab_gui.views.model.error_pictures import score_cells
 from descentlab_gui.views.model.offered import OfferedModel, OpenData
 from descentlab_gui.views.model.row_wording import rows_of_kind
 from descentlab_gui.widgets.controls import Notice
-from descentlab_gui.widgets.layout import card, column
+from descentlab_gui.widgets.layout import boxed, card, column
 from descentlab_gui.widgets.looks import label
 from descentlab_gui.widgets.tables import Cell, ResultTable, Row
+from descentlab_gui.widgets.wording import unmarked
 
 _REAL_DIFFERENCE = 2  # In standard errors.
 
@@ -186,8 +187,11 @@ def _rank(entrant: tuple[OfferedModel, Standing]) -> tuple[bool, float]:
 
 
 class ModelsPage(QWidget):
-    def __init__(self, choose: Callable[[object], object]) -> None:
+    def __init__(self, choose: Callable[[object], object], go_back: Callable[[], object]) -> None:
+        """`go_back` opens the current model's own table."""
         super().__init__()
+        self._go_back = go_back
+        self._own_table = ""  # The name of that table, if the project holds it and another is open.
         self.job = Job(self)
         self._compared: object = None
         self._current: object = None
@@ -198,12 +202,18 @@ class ModelsPage(QWidget):
         for signal in (self.table.itemClicked, self.table.itemActivated):
             signal.connect(lambda item: choose(item.stands_for))
         self.plot = Plot("Errors", "Whiskers show one standard error.")
-        self.setLayout(column(self.verdict, self.about, (card("Side by side", (self.table, 1)), 1), (self.plot, 1)))
+        self._results = boxed(column((card("Side by side", (self.table, 1)), 1), (self.plot, 1)))
+        layout = column(self.verdict, self.about, (self._results, 1))
+        layout.addStretch(0)  # It takes the room only while the results are hidden.
+        self.setLayout(layout)
 
     def show_models(self, models: Sequence[OfferedModel], current: OfferedModel, target: str, opened: OpenData) -> None:
         self._current = current.run_or_model
         self._mark_current()
-        compared = [(each.version, each.name, each.threshold) for each in models], target, current.has_classes, opened
+        source = current.source
+        self._own_table = source.table.name if source and source.table is not opened.table else ""
+        versions = [(each.version, each.name, each.threshold) for each in models]
+        compared = versions, target, current.has_classes, opened, self._own_table
         if compared != self._compared:
             self._compared = compared
             self._name_columns(LogLoss() if current.has_classes else SQUARED_ERROR)
@@ -211,7 +221,7 @@ class ModelsPage(QWidget):
             self.job.start(
                 lambda checkpoint: compare(models, target, current.has_classes, opened, checkpoint),
                 self._arrived,
-                lambda error: self._show_nothing(str(error)),
+                self._refused,
             )
 
     def _name_columns(self, metric: Metric) -> None:
@@ -224,7 +234,13 @@ class ModelsPage(QWidget):
         self.table.clear()
         self.plot.show_picture(Picture())
 
+    def _refused(self, error: Exception) -> None:
+        self._results.hide()
+        way_back = [(unmarked(f"Go back to {self._own_table}"), self._go_back)] if self._own_table else []
+        self.about.say(str(error), way_back)
+
     def _arrived(self, comparison: Comparison) -> None:
+        self._results.show()
         self.verdict.setText(comparison.verdict)
         self.verdict.setVisible(bool(comparison.verdict))
         self.about.say(comparison.sentence)

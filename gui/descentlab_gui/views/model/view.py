@@ -13,7 +13,7 @@ from descentlab.export import TARGETS, export, export_single
 from descentlab.export.single import Single
 from descentlab.export.written import has_formula
 from descentlab.project.files.model_file import SUFFIX
-from descentlab.project.project import SearchEntry
+from descentlab.project.project import Entry, SearchEntry
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.long_tasks import LongTasks
 from descentlab_gui.state.workspace import Workspace
@@ -208,7 +208,7 @@ class ModelView(View):
             return SearchPage(self.workspace, self._long_tasks)
         if name == "Forecast":
             return ForecastPage(self.workspace, self._long_tasks.autofit)
-        return ModelsPage(self._choose) if name == "Models" else _MODEL_PAGES[name](self.workspace)
+        return ModelsPage(self._choose, self._go_back) if name == "Models" else _MODEL_PAGES[name](self.workspace)
 
     def _show_page(self, offered: OfferedModel | None) -> None:
         name = self._page_name
@@ -250,6 +250,18 @@ class ModelView(View):
     def _choose(self, run_or_model: Any) -> None:
         self._choice.wanted = run_or_model
         self.refresh()
+
+    def _go_back(self) -> None:
+        """To the table and the settings of the current model, which stays the current one."""
+        offered = self._offered
+        if offered is None or offered.source is None or offered.dataset is None:
+            return
+        if isinstance(offered.owner, Entry):
+            self.workspace.use_settings_of(offered.owner)
+        else:
+            self.workspace.configure(source=offered.source, recipe=offered.dataset.recipe, start=(), equation=None)
+        self.current_model()  # Other data makes the choice start afresh, and that must come first.
+        self._choose(offered.run_or_model)
 
     def _remove(self) -> None:
         if self._offered:

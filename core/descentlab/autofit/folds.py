@@ -38,7 +38,7 @@ _PLANS = (_Plan(2500, 5, 5), _Plan(8000, 6, 2), _Plan(np.inf, 7, 1))
 # More rows than these hardly change which design is best, or the weights that it ends with.
 _MOST_SEARCH_ROWS = 30_000
 _MOST_FINAL_ROWS = 100_000
-_HEAVY = 50_000  # Rows times weights.
+_HEAVY = 600_000  # Rows times weights. Below this, threads were measured to lose up to a third.
 
 # Starting weights are normal. Each unit's sum then has about this deviation, which keeps it from saturating.
 _SUM_SPREAD = 0.9

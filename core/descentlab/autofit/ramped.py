@@ -17,6 +17,7 @@ _HIDDEN = 48, 32
 _MOST_INPUTS = 100  # The first layer grows with the square of them.
 _FEWEST_ROWS = 60  # Fewer cannot show where an input bends.
 _FEWEST_NETWORKS = 4  # Where fewer folds are judged, each has several.
+_FEWEST_WEIGHTS_FOR_THREADS = 9500  # With fewer, a step is mostly Python's work, for which threads only queue.
 _FIRST_STEPS = 32
 _GROWTH = 1.4  # Of the steps, from one judging to the next.
 _PATIENCE = 3  # Judgings in a row that do not bring the score below the next share of the best.
@@ -96,7 +97,8 @@ def _ever_longer_trained(folds: Folds) -> Iterator[Ramped]:
         return network.predict(adam.mean, features.x[held, 1:]) + folds.offsets
 
     while True:
-        predicted = np.mean(np.split(np.vstack(in_parallel(advanced, learners)), repeats), axis=0)
+        by_learner = in_parallel(advanced, learners, network.n_weights >= _FEWEST_WEIGHTS_FOR_THREADS)
+        predicted = np.mean(np.split(np.vstack(by_learner), repeats), axis=0)
         score, factor = min((folds.score(factor * predicted), factor) for factor in folds.temperings)
         yield Ramped(
             design=Design(Shape(_HIDDEN, "relu"), DECAY),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import descentlab as dl
+from descentlab.autofit import folds, ramped
 from descentlab.autofit.ramps import Ramps
 from descentlab.autofit.search import Search
 from descentlab.common import threads
@@ -49,6 +50,9 @@ def test_steps_are_learnt_and_the_model_is_the_same_on_any_number_of_cores(monke
     X, y, _ = stairs(400, 0)
     new, actual, truth = stairs(2000, 1)
     monkeypatch.setattr(threads, "CORES", 3)
+    # So small a table would get no threads.
+    monkeypatch.setattr(folds, "_HEAVY", 0)
+    monkeypatch.setattr(ramped, "_FEWEST_WEIGHTS_FOR_THREADS", 0)
     model = dl.autofit(X, y)
     assert np.std(model.predict(new) - truth) < 0.45  # Smooth networks alone reach 0.55.
     low, high = model.predict_interval(new)

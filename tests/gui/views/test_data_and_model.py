@@ -215,3 +215,11 @@ def test_other_data_may_be_opened_over_a_paused_run(lab, tmp_path):
     lab.show("Data")
     lab.open_file(write_sales(tmp_path / "sales.csv"))
     assert lab.window.view("Data").gallery.plots[0].picture.table.n_rows == 144
+
+
+def test_a_target_from_the_list_of_the_table_before_is_not_taken(plant):
+    bar = plant.window.view("Data").bar
+    before = plant.workspace.setup
+    bar.target.offer({"Class": "Class"})
+    bar.target.activated.emit(0)
+    assert plant.workspace.setup is before

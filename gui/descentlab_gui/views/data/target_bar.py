@@ -80,7 +80,8 @@ class TargetBar(QFrame):
 
     def _choose(self, name: str) -> None:
         setup = self._workspace.setup
-        if name != _NOT_ONE_COLUMN:
+        # Another table may have arrived since the list was filled.
+        if any(each.name == name for each in setup.source.table.columns):
             self._workspace.configure(recipe=with_target(setup.source.table, setup.recipe, setup.source.table[name]))
 
 

@@ -14,14 +14,17 @@ def open_lab(home):
     os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
 
     import pytest
+    import unfinished
     from driving import Driver
     from PySide6.QtWidgets import QApplication
 
     from descentlab_gui.app import configure_process
 
     QApplication([])
+    patches = pytest.MonkeyPatch()
+    unfinished.keep_track(patches)
     configure_process()
-    lab = Driver(pytest.MonkeyPatch(), home)
+    lab = Driver(patches, home)
     lab.workspace.runner.watching = False
     return lab
 

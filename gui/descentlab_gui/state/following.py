@@ -50,7 +50,7 @@ class Follower(QObject):
 
     def grab(self) -> None:
         self._held = self._workspace.project, f"drag {next(self._drags)}"
-        self._expected = self._workspace.project
+        self._go_on_from_here()
         self._panels_at = perf_counter()
 
     def release(self) -> None:
@@ -60,10 +60,18 @@ class Follower(QObject):
     def ask(self, change: Change, name: str) -> None:
         """Outside a drag, as from the keyboard, consecutive changes with the same `name` are undone together."""
         if self._held is None:
-            self._expected = self._workspace.project
+            self._go_on_from_here()
         base, merge = self._held or (self._workspace.project, name)
         self._waiting = _Request(base, change, merge)
         self._go_on()
+
+    def _go_on_from_here(self) -> None:
+        """What was asked of a project that has since been edited is dropped, or it would undo that edit."""
+        if self._workspace.project is not self._expected:
+            self._waiting = None
+            self._unfinished = None
+            self._expected = self._workspace.project
+            self.job.cancel()
 
     def _go_on(self) -> None:
         """Work that is under way is finished, or a quick hand would never see a frame. Only the latest wish waits."""

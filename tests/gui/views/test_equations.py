@@ -9,6 +9,7 @@ from scipy.optimize import curve_fit
 import descentlab as dl
 from descentlab.data.equation import Equation, Names
 from descentlab_gui.plots.marks import Band
+from descentlab_gui.views.training.surface_scene import Scene
 from descentlab_gui.widgets.equation_label import latex_of
 
 TIME = np.linspace(0, 600, 40).round(1)
@@ -111,6 +112,17 @@ def test_bounds_holding_and_undo(cooling):
     lab.workspace.undo()
     lab.settle()
     assert not lab.find("High of a").text()
+
+
+def test_the_surface_of_four_parameters_leaves_out_the_run_of_an_equation_with_two(cooling):
+    lab = cooling
+    lab.type("Equation", "a*exp(-Delay/tau) + 21")
+    train(lab)
+    lab.type("Equation", "a*exp(-Delay/tau) + c + d*Delay")
+    run = train(lab)
+    scene = Scene(run, "two", (2, 3), 0, run.start)
+    assert len(lab.workspace.shown) == 2
+    assert scene.entries(lab.workspace) == []
 
 
 def test_the_surface_of_two_parameters_takes_clicks_and_races_run(cooling):

@@ -96,6 +96,8 @@ class Scene(NamedTuple):
         return [entry for entry in entries if self._holds_path_of(entry.run)]
 
     def _holds_path_of(self, run: Run) -> bool:
+        if run.problem != self.run.problem:
+            return False
         other = self._replace(run=run, weights=run.start)
         return other.on_own_slice and other.surface_key == self.surface_key
 

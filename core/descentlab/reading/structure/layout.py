@@ -9,9 +9,12 @@ from descentlab.common.errors import DataError
 from descentlab.reading.grid import Grid, Row, plain_numbers
 from descentlab.reading.notes import Notes, line_range, quoted
 from descentlab.reading.structure.footers import last_data_line, with_adjoining_records
-from descentlab.reading.structure.header import Header, are_labels, are_settings, describes_the_run, find_header
+from descentlab.reading.structure.header import Header
+from descentlab.reading.structure.header_search import find_header
 from descentlab.reading.structure.lining_up import as_names
+from descentlab.reading.structure.number_labels import are_labels
 from descentlab.reading.structure.profile import KEY_AND_VALUE, Profile, is_empty
+from descentlab.reading.structure.settings import are_settings, describes_the_run
 from descentlab.reading.structure.several_tables import FEWEST_ROWS, ask_which_table, holds_a_table
 from descentlab.reading.values.cells import is_comment, look_of
 

@@ -17,7 +17,7 @@ from descentlab_gui.widgets import mathematics, prose
 from descentlab_gui.widgets.controls import IconButton, button, link
 from descentlab_gui.widgets.growing_text import Passage, TextBox
 from descentlab_gui.widgets.keys import in_local_keys
-from descentlab_gui.widgets.layout import GAP, boxed, column, row, scrolling
+from descentlab_gui.widgets.layout import GAP, boxed, column, row, side_page
 from descentlab_gui.widgets.looks import label, named
 
 _SHOW = "Show the answer"
@@ -70,7 +70,7 @@ class GuidePage(QWidget):
         self._to_report = link("Your name and figures…", "Open the Report tab.", open_report)
         self.strays = label(look="muted", wrap=True)
         self.strays.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._area = scrolling(boxed(column(self._column, self.strays, row(self._to_report, None), None, margin=10)))
+        self._area = side_page(self._column, self.strays, row(self._to_report, None))
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that the arrow keys can scroll it.
         self.run = button("Run example", "Run the example with its own settings.", long_tasks.run_example)
         self.hide_labels = named(

@@ -17,7 +17,7 @@ from descentlab_gui.widgets.controls import IconButton, button
 from descentlab_gui.widgets.growing_text import TextBox
 from descentlab_gui.widgets.guard import guarded
 from descentlab_gui.widgets.keys import in_local_keys
-from descentlab_gui.widgets.layout import boxed, column, row, scrolling
+from descentlab_gui.widgets.layout import column, row, side_page
 from descentlab_gui.widgets.looks import label, named
 
 _HOW = "To add a figure, open any plot's ⋯ menu and choose Add to report. It stays as it was then."
@@ -85,7 +85,7 @@ class ReportPage(QWidget):
         self.with_results.clicked.connect(lambda ticked: self._edit("", with_results=ticked))
         self._column = column(gap=12)
         top = row(label("Your name"), self.name), label(_HOW, "muted", wrap=True)
-        self._area = scrolling(boxed(column(*top, self._column, None, margin=10)))
+        self._area = side_page(*top, self._column)
         save = button("Save report…", in_local_keys("Save it as a web page or a PDF document (Ctrl+P)."), save_report)
         self.setLayout(column((self._area, 1), column(self.with_results, row(save, None), margin=8), gap=0))
 

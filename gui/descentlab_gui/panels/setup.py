@@ -27,7 +27,7 @@ from descentlab_gui.views.decisions import automatic_choices
 from descentlab_gui.widgets.controls import Caption, Choice, ElidedLabel, IconButton, Notice, button, link
 from descentlab_gui.widgets.forms.method_chooser import MethodChooser
 from descentlab_gui.widgets.forms.options_form import OptionsForm
-from descentlab_gui.widgets.layout import boxed, column, row, scrolling
+from descentlab_gui.widgets.layout import boxed, column, row, side_page
 from descentlab_gui.widgets.looks import label, named, styled
 from descentlab_gui.widgets.wording import tip
 
@@ -89,7 +89,7 @@ class SetupPanel(QFrame):
         }
         data, function, *others = self._sections.values()
         problem = column(source, data, function, gap=5)
-        self.setLayout(column(scrolling(boxed(column(problem, *others, None, margin=10, gap=9)))))
+        self.setLayout(column(side_page(problem, *others, gap=9)))
         self.method.problem_changed.connect(self._show_problems)
         workspace.changed.connect(self.refresh)
         self.refresh()

@@ -10,7 +10,7 @@ from descentlab.model.parameter_table import HEADINGS, about_the_fit, parameter_
 from descentlab_gui.state.workspace import Workspace
 from descentlab_gui.widgets.controls import ElidedLabel, Notice, link
 from descentlab_gui.widgets.equation_label import EquationLabel
-from descentlab_gui.widgets.layout import boxed, column, row, scrolling
+from descentlab_gui.widgets.layout import boxed, column, row, scrolling, scrolling_beside_gutter
 from descentlab_gui.widgets.looks import label, styled
 from descentlab_gui.widgets.tables import ResultTable
 
@@ -43,7 +43,8 @@ class Estimates(QFrame):
         # A small card has room for little but the table, so its doubts follow it, and its title tells of them.
         parts = (self.doubts, self.table) if is_large else (self.table, self.doubts)
         body = column(self.typeset, *parts, self.about, None, gap=6)
-        self.setLayout(column(row((self.title, 1), self.copy), (scrolling(boxed(body)), 1), margin=10, gap=6))
+        area = scrolling_beside_gutter(boxed(body)) if is_large else scrolling(boxed(body))
+        self.setLayout(column(row((self.title, 1), self.copy), (area, 1), margin=10, gap=6))
         self.show_nothing("")
 
     def show_nothing(self, reason: str) -> None:

@@ -1,6 +1,7 @@
 """Arranges widgets in rows, columns, cards and splitters."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLayoutItem,
     QScrollArea,
+    QScrollBar,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -64,7 +66,31 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
+    # Qt would choose again, within each resize of the content, whether to leave room for the bar. Text whose height
+    # follows its width can reverse that choice each time, until the stack overflows. A later turn settles it.
+    content.removeEventFilter(area)
     return area
+
+
+def scrolling_beside_gutter(content: QWidget) -> QScrollArea:
+    """For pictures and formulas, which are less tall when narrower: a bar would make itself needless, and flicker."""
+    area = scrolling(content)
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.setEnabled(False)  # The style sheet then leaves it blank.
+    bar.rangeChanged.connect(partial(_enable_if_needed, bar))
+    return area
+
+
+def _enable_if_needed(bar: QScrollBar, least: int, most: int) -> None:
+    bar.setEnabled(most > least)
+
+
+def side_page(*parts: Part, gap: int = GAP) -> QScrollArea:
+    """A page of the panel at the window's side. Its gutter is most of its right margin."""
+    layout = column(*parts, None, gap=gap)
+    layout.setContentsMargins(10, 10, 3, 10)
+    return scrolling_beside_gutter(boxed(layout))
 
 
 def overflowing(content: QWidget) -> QScrollArea:

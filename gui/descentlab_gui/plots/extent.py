@@ -1,16 +1,20 @@
 """The part of a plane that a picture shows, with a unit as long on one axis as on the other."""
 
+from collections.abc import Hashable
+
 import numpy as np
 from PySide6.QtCore import QSize
 
 from descentlab.common.arrays import Floats
 from descentlab.training.surface import Extent
 from descentlab_gui.plots.canvas import Canvas
+from descentlab_gui.plots.card import Plot
 
 # Half the height is at least this share of the largest coordinate, so that a surface shows more than rounding error.
 _LEAST_HALF_HEIGHT_SHARE = 1e-6
 _FARTHEST = 1e100  # A plot cannot be moved much further than this.
 _USUAL_AXES = QSize(68, 48)  # What the axes and margins take of a canvas.
+_MOST_SHAPES = 5
 
 
 def extent_around(points: Floats, aspect: float, margin: float, least_half_height: float = 0.0) -> Extent:
@@ -46,6 +50,30 @@ def aspect_of(canvas: Canvas) -> float:
     box = canvas.size() - _USUAL_AXES * canvas.theme.scale
     aspect: float = max(box.width(), 1) / max(box.height(), 1)
     return round(aspect, 1) or 0.1
+
+
+class SteadyAspect:
+    """The shape for which a plot's surface is made.
+
+    A surface brings a legend and a caption, which take room from the canvas, so two surfaces could call for each other
+    for ever. The shape therefore changes only a few times, until the plot is resized or shows something else.
+    """
+
+    def __init__(self, plot: Plot) -> None:
+        self._plot = plot
+        self._occasion: object = None
+        self._shapes: list[float] = []
+
+    def for_picture_of(self, subject: Hashable) -> float:
+        canvas = self._plot.canvas
+        aspect = aspect_of(canvas)
+        occasion = hash(subject), self._plot.size(), canvas.theme.scale  # Its hash keeps no table alive.
+        if occasion != self._occasion:
+            self._occasion = occasion
+            self._shapes = [aspect]
+        elif aspect != self._shapes[-1] and len(self._shapes) < _MOST_SHAPES:
+            self._shapes.append(aspect)
+        return self._shapes[-1]
 
 
 def users_extent(canvas: Canvas) -> Extent | None:

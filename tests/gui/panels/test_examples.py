@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from descentlab.project.examples import EXAMPLES
 from descentlab_gui.plots.colour_bar import ColourBar
+from descentlab_gui.plots.extent import aspect_of
 from descentlab_gui.plots.marks import Line
 from descentlab_gui.state import runner
 from descentlab_gui.widgets import theme
@@ -159,3 +160,16 @@ def test_moving_the_slider_of_epochs_draws_what_is_to_come_faintly(lab):
     QTest.keyClick(view.scrubber.slider, Qt.Key.Key_Home)
     lab.settle()
     assert coloured(view.error.canvas, 2) < whole / 4
+
+
+def test_minima_stay_marked_while_the_surface_is_made_again(lab):
+    theme.set_scale(1.5)  # Their names then send the legend below the plot, which changes its shape.
+    open_example(lab, "local-minima")
+    plot = lab.window.training.surface
+    counts = []
+    plot._maker.arrived.connect(lambda: counts.append(len(plot.drawn.minima)))
+    lab.window.resize(1500, 768)
+    lab.settle()
+    assert (len(counts) > 1, min(counts) > 0) == (True, True)
+    left, right, bottom, top = plot.drawn.extent
+    assert (right - left) / (top - bottom) == pytest.approx(aspect_of(plot.canvas))

@@ -1,6 +1,7 @@
 """A function as the problem, paths that follow a drag, and what a method sees."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QSlider
 
 import descentlab as dl
 from descentlab.training.run import finished
+from descentlab_gui.plots import extent
 from descentlab_gui.plots.extent import aspect_of
 from descentlab_gui.plots.marks import Line
 from descentlab_gui.views.step.pictures import rule_page
@@ -320,6 +322,17 @@ def test_sliders_make_room_for_larger_text(opened):
     theme.set_scale(1.5)
     assert dial.caption.width() > 1.3 * before[0]
     assert dial.reading.width() > 1.3 * before[1]
+
+
+def test_a_surface_comes_to_rest_though_its_own_legend_changes_its_shape(lab, monkeypatch):
+    plot = lab.window.training.surface
+    shapes = cycle([1.0, 2.0])
+    shape = [next(shapes)]
+    monkeypatch.setattr(extent, "aspect_of", lambda canvas: shape[-1])
+    plot._maker.arrived.connect(lambda: (shape.append(next(shapes)), plot.refresh()))
+    plot.refresh()
+    lab.settle()
+    assert 1 < len(shape) < 30
 
 
 def test_a_surfaces_shape_does_not_follow_the_width_of_its_own_labels(lab):

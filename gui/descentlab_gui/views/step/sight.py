@@ -19,7 +19,7 @@ from descentlab.training.surface import Extent, refinements
 from descentlab_gui.plots.card import Plot
 from descentlab_gui.plots.colour_bar import ColourBar
 from descentlab_gui.plots.contours import contours_of
-from descentlab_gui.plots.extent import aspect_of, extent_around, extent_in_units, users_extent
+from descentlab_gui.plots.extent import SteadyAspect, extent_around, extent_in_units, users_extent
 from descentlab_gui.plots.marks import Axis, Mark, Picture, Points
 from descentlab_gui.state.jobs import Job
 from descentlab_gui.state.kinds import quantity_of
@@ -56,6 +56,7 @@ class SightPlot(Plot):
         self._job = Job(self)
         self._subject: _Subject | None = None
         self._request: object = None
+        self._aspect = SteadyAspect(self)
         self.whole = named(QCheckBox("Whole path"), "Whole path", "Show the whole run, and not just this step.")
         self.whole.toggled.connect(self.reset_view)
         self.add_control(self.whole)
@@ -108,7 +109,8 @@ class SightPlot(Plot):
         if (units := run.problem.units) is not None:
             units = run.trained_part(units)
             return extent_in_units(points, units, margin, (np.ptp(points, axis=0) / units).max() / 2 or 1.0)
-        return extent_around(points, aspect_of(self.canvas), margin, least_half_height=float(is_one_point))
+        aspect = self._aspect.for_picture_of(points.tobytes())
+        return extent_around(points, aspect, margin, least_half_height=float(is_one_point))
 
     def _show(self, picture: Picture) -> None:
         self.show_picture(picture)

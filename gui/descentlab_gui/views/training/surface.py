@@ -8,7 +8,7 @@ from descentlab.problems.problem import Problem
 from descentlab.project.project import Entry
 from descentlab.training.run import Run
 from descentlab.training.surface import largest_pair
-from descentlab_gui.plots.extent import aspect_of, users_extent
+from descentlab_gui.plots.extent import SteadyAspect, users_extent
 from descentlab_gui.plots.marks import Picture, Points
 from descentlab_gui.plots.relief_plot import ReliefPlot
 from descentlab_gui.plots.unfolding import unfolded
@@ -42,6 +42,7 @@ class SurfacePlot(ReliefPlot):
         self._workspace = workspace
         self._maker = SurfaceMaker(workspace, self)
         self._maker.arrived.connect(self.refresh)
+        self._aspect = SteadyAspect(self)
         self.is_current = False
         self._controls_show: object = None
         self._focus: Run | None = None
@@ -126,8 +127,9 @@ class SurfacePlot(ReliefPlot):
 
     def _framing(self, scene: Scene, entries: list[Entry]) -> Framing:
         grid = _FULL_GRID if self.fill.isChecked() or scene.is_of_function else _GRID
-        aspect = 1.0 if self.in_relief.isChecked() else aspect_of(self.canvas)
         runs = [entry.run for entry in entries]
+        subject = scene.surface_key, scene.epoch, *runs
+        aspect = 1.0 if self.in_relief.isChecked() else self._aspect.for_picture_of(subject)
         starts = starts_of(self._workspace, entries)
         return Framing(grid, aspect, users_extent(self.canvas) or scene.function_extent(starts, runs, aspect))
 

@@ -97,12 +97,13 @@ class SurfaceMaker(QObject):
         self._requested_live = live
         # A moving run keeps its extent until it leaves it, so that the picture holds still.
         kept_extent = drawn.extent if drawn and live else None
+        known_minima = drawn.minima if drawn else ()  # They are found last, and would blink meanwhile.
 
         def work(checkpoint: Checkpoint) -> Iterator[ComputedSurface]:
             plane = scene.plane()
             extent = framing.extent or scene.extent(plane, runs, framing.aspect, live, kept_extent)
             for found in refinements(scene.run.problem, plane, extent, grid, checkpoint):
-                computed = ComputedSurface.of(scene, found, extent)
+                computed = ComputedSurface.of(scene, found, extent)._replace(minima=known_minima)
                 yield computed
                 if live:
                     return

@@ -3,7 +3,8 @@
 from weakref import WeakSet
 
 from PySide6.QtCore import QTimer
-from shiboken6 import isValid
+from PySide6.QtWidgets import QSpacerItem, QWidgetItem
+from shiboken6 import getAllValidWrappers, isValid
 
 from descentlab_gui.state import jobs
 from descentlab_gui.widgets.turns import Turns
@@ -44,3 +45,8 @@ def _is_about_to_fire(timer):
 
 def running_threads():
     return [task for task in living(jobs._Task) if task.isRunning()]
+
+
+def layout_items_held():
+    """Only a number, since to show an item that Qt has deleted could itself crash."""
+    return sum(isinstance(each, QWidgetItem | QSpacerItem) for each in getAllValidWrappers())

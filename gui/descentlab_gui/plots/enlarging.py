@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QLayoutItem, QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QSplitter, QWidget
 from shiboken6 import isValid
 
 from descentlab_gui.widgets.guard import guarded
-from descentlab_gui.widgets.layout import items_in, widgets_in
+from descentlab_gui.widgets.layout import layouts_in, widgets_in
 
 STAYS = "stays"  # A widget with this property, such as the slider of epochs, is never hidden for a figure.
 
@@ -94,18 +94,17 @@ class Enlarger(QObject):
 
     def _stretch(self, layout: QLayout, kept: Sequence[QWidget]) -> None:
         """A row whose widgets are all hidden would still be given its share of the room."""
-        items = items_in(layout)
-        holding = [i for i, item in enumerate(items) if _holds(item, kept)]
+        inner_layouts = [inner for inner in layouts_in(layout) if set(widgets_in(inner)).intersection(kept)]
+        holding = [i for i in (*map(layout.indexOf, kept), *map(layout.indexOf, inner_layouts)) if i >= 0]
         if isinstance(layout, QBoxLayout):
-            self._share(layout.stretch, layout.setStretch, len(items), holding)
+            self._share(layout.stretch, layout.setStretch, layout.count(), holding)
         elif isinstance(layout, QGridLayout):
             places: list[Any] = [layout.getItemPosition(i) for i in holding]
             self._share(layout.rowStretch, layout.setRowStretch, layout.rowCount(), [row for row, *_ in places])
             columns = [column for _, column, *_ in places]
             self._share(layout.columnStretch, layout.setColumnStretch, layout.columnCount(), columns)
-        for i in holding:
-            if inner := items[i].layout():
-                self._stretch(inner, kept)
+        for inner in inner_layouts:
+            self._stretch(inner, kept)
 
     def _share(
         self, stretch: Callable[[int], int], set_stretch: Callable[[int, int], None], count: int, kept: Sequence[int]
@@ -113,11 +112,6 @@ class Enlarger(QObject):
         for i in range(count):
             self._undoing.append(partial(set_stretch, i, stretch(i)))
             set_stretch(i, int(i in kept))
-
-
-def _holds(item: QLayoutItem, kept: Sequence[QWidget]) -> bool:
-    inner = item.layout()
-    return any(widget in kept for widget in (widgets_in(inner) if inner else [item.widget()]))
 
 
 def enlarger_of(widget: QWidget) -> Enlarger:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLayout,
-    QLayoutItem,
     QScrollArea,
     QScrollBar,
     QSplitter,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 from descentlab_gui.widgets.looks import label, styled
 
 GAP = 8
+_DIRECT_CHILDREN = Qt.FindChildOption.FindDirectChildrenOnly
 # A widget or a layout, perhaps with its stretch; None is empty space that stretches.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
@@ -112,19 +112,17 @@ def split(*parts: tuple[QWidget, int], vertical: bool) -> QSplitter:
     return splitter
 
 
-def items_in(layout: QLayout) -> list[QLayoutItem]:
-    return [item for i in range(layout.count()) if (item := layout.itemAt(i))]
+def layouts_in(layout: QLayout) -> list[QLayout]:
+    return list(layout.findChildren(QLayout, options=_DIRECT_CHILDREN))
 
 
 def widgets_in(layout: QLayout) -> list[QWidget]:
-    """Those of its inner layouts too."""
-    found = []
-    for item in items_in(layout):
-        if widget := item.widget():
-            found.append(widget)
-        elif inner := item.layout():
-            found += widgets_in(inner)
-    return found
+    """Those of its inner layouts too, in no order."""
+    # Not by `itemAt`: PySide keeps each item that it gives after Qt has deleted it, and crashes much later.
+    owner = layout.parentWidget()
+    assert owner is not None
+    own = [child for child in owner.findChildren(QWidget, options=_DIRECT_CHILDREN) if layout.indexOf(child) >= 0]
+    return own + [widget for inner in layouts_in(layout) for widget in widgets_in(inner)]
 
 
 def clear(layout: QLayout) -> None:

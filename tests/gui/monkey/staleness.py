@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from driving import until
+from unfinished import layout_items_held
 
 from descentlab_gui.plots.marks import Line
 
@@ -18,6 +19,7 @@ def check_nothing_is_stale(lab):
     window.workspace.inspect(None)
     window.enlarger.go_back()
     lab.settle()
+    assert layout_items_held() == 0
     workspace = lab.workspace
     assert workspace.picked.table is workspace.setup.source.table
     assert workspace.excluded_rows.tolist() == list(workspace.setup.recipe.excluded)

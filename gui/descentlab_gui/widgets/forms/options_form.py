@@ -1,6 +1,6 @@
 """A form for any `Options` value, made from what its class declares."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -71,6 +71,7 @@ class OptionsForm(QWidget):
             fresh = field.path not in self._rows
             if fresh:
                 self._add(place, field.path, field.setting)
+                self._order_tabs(place, fields)
             if fresh or field.value != before.get(field.path):
                 self._rows[field.path].editor.show(field.value)
                 self._faults.pop(field.path, None)
@@ -130,14 +131,16 @@ class OptionsForm(QWidget):
             caption = self.caption_for(setting)
             caption.setFixedWidth(theme.scaled(LABEL_WIDTH))
             self._layout.insertRow(place, caption, editor.widget)
-        # New widgets join the end of the tab order; put this one where it is seen.
-        earlier = self._layout.itemAt(place - 1, QFormLayout.ItemRole.FieldRole) if place else None
-        if earlier and (previous := earlier.widget()):
-            QWidget.setTabOrder(previous, editor.widget)
+
+    def _order_tabs(self, place: int, fields: Sequence[_Field]) -> None:
+        """New widgets join the end of the tab order; this puts one where it is seen."""
+        widget = self._rows[fields[place].path].editor.widget
+        if place:
+            QWidget.setTabOrder(self._rows[fields[place - 1].path].editor.widget, widget)
         else:
-            QWidget.setTabOrder(self.more.previousInFocusChain() or self, editor.widget)
+            QWidget.setTabOrder(self.more.previousInFocusChain() or self, widget)
         if place == self._layout.rowCount() - 1:
-            QWidget.setTabOrder(editor.widget, self.more)
+            QWidget.setTabOrder(widget, self.more)
 
     def _commit(self, path: Path) -> None:
         if path not in self._rows:

@@ -89,29 +89,30 @@ class FreeDragger(_Dragger):
         super().__init__(canvas)
         self.is_enabled = True
         self._key = key
-        self._pressed: tuple[int, QPointF] | None = None
+        self._pressed_at: QPointF | None = None  # Not the point itself, which may be gone before the mouse moves.
         self._is_dragging = False
 
     def _press_or_release(self, event: QMouseEvent) -> bool:
-        pressed = self._pressed
+        pressed_at = self._pressed_at
         was_dragging = self._is_dragging
-        self._pressed = None
+        self._pressed_at = None
         self._is_dragging = False
+        is_release = event.type() == QEvent.Type.MouseButtonRelease
         if was_dragging:
             self.released.emit()
-        elif pressed and self.is_enabled and event.type() == QEvent.Type.MouseButtonRelease:
-            self.tapped.emit(pressed[0])
-        if event.type() == QEvent.Type.MouseButtonPress and (point := self._point_at(event.position())) is not None:
-            self._pressed = point, event.position()
+        elif is_release and pressed_at is not None and (point := self._point_at(pressed_at)) is not None:
+            self.tapped.emit(point)
+        if event.type() == QEvent.Type.MouseButtonPress and self._point_at(event.position()) is not None:
+            self._pressed_at = event.position()
             self._canvas.point_at(None)
-        return bool(pressed or self._pressed)
+        return pressed_at is not None or self._pressed_at is not None
 
     def _move(self, position: QPointF) -> bool:
-        if self._pressed is None:
+        if self._pressed_at is None:
             self._show_hand(self._point_at(position) is not None)
             return False
-        point, pressed_at = self._pressed
-        if not self._is_dragging and self.is_enabled and (position - pressed_at).manhattanLength() >= LEAST_DRAG:
+        begins = not self._is_dragging and (position - self._pressed_at).manhattanLength() >= LEAST_DRAG
+        if begins and (point := self._point_at(self._pressed_at)) is not None:
             self._is_dragging = True
             self.grabbed.emit(point)
         if self._is_dragging:

@@ -57,6 +57,12 @@ class _BeforeClick(NamedTuple):
     moved_by_user: bool
 
 
+class _HeldStart(NamedTuple):
+    start: Floats
+    plane: Plane  # The one on show may come to be another problem's, as after an undo.
+    carried: list[int]  # The numbers of the runs that begin at it.
+
+
 @guarded
 class PathTools(QWidget):
     """The row of sliders. Its `starters` may be laid out elsewhere."""
@@ -67,8 +73,7 @@ class PathTools(QWidget):
         self._canvas = canvas
         self._plane: Plane | None = None
         self._entries: list[Entry] = []
-        self._held: Floats | None = None
-        self._carried: list[int] = []  # The numbers of the runs that begin at the start that is held.
+        self._held: _HeldStart | None = None
         self._clicks = count()
         self._before_click: _BeforeClick | None = None
         self.starts: list[Floats] = []
@@ -134,8 +139,10 @@ class PathTools(QWidget):
         self._workspace.follower.ask(partial(with_dial, numbers=numbers, dial=dial, value=value), f"{dial} {numbers}")
 
     def _grab_start(self, position: int) -> None:
-        self._held = self.starts[position]
-        self._carried = [entry.number for entry in self._entries if np.array_equal(entry.run.start, self._held)]
+        assert self._plane is not None
+        start = self.starts[position]
+        carried = [entry.number for entry in self._entries if np.array_equal(entry.run.start, start)]
+        self._held = _HeldStart(start, self._plane, carried)
         self._hold_picture()
         self._workspace.follower.grab()
 
@@ -145,9 +152,9 @@ class PathTools(QWidget):
             self._canvas.moved_by_user = True
 
     def _drag_start(self, a: float, b: float) -> None:
-        if self._plane and self._held is not None:
-            start = self._plane.moved(self._held, self._picked(a, b))
-            self._workspace.follower.ask(partial(with_start, numbers=self._carried, old=self._held, new=start), "")
+        if self._plane and (held := self._held):
+            start = held.plane.moved(held.start, self._picked(a, b))
+            self._workspace.follower.ask(partial(with_start, numbers=held.carried, old=held.start, new=start), "")
 
     def _click(self, a: float, b: float, mark: object) -> None:
         if self._plane:
